@@ -1,0 +1,38 @@
+"""An optimizing compiler for TensorFlow graphs and StableHLO.
+
+>>> program = tfopt.compile(tfopt.load("model.pb"))
+>>> (probabilities,) = program(image)
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from tfopt.errors import Error
+
+if TYPE_CHECKING:
+    from tfopt.execution.api import compile, interpret
+    from tfopt.execution.program import Program
+    from tfopt.formats.files import load, save
+    from tfopt.transforms.optimizer import optimize
+
+__all__ = ["load", "optimize", "save", "compile", "interpret", "Program", "Error"]
+
+# Imported on first use, because xDSL and LLVM take a good part of a second to load.
+_HOMES = {
+    "load": "formats.files",
+    "save": "formats.files",
+    "optimize": "transforms.optimizer",
+    "compile": "execution.api",
+    "interpret": "execution.api",
+    "Program": "execution.program",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tfopt' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"tfopt.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

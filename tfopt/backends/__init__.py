@@ -1,0 +1,1 @@
+"""A target each: its passes and its object code."""

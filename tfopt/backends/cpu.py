@@ -1,0 +1,95 @@
+"""The CPU back end: the passes from graph or HLO down to LLVM, and object code from that."""
+
+from llvmlite import binding
+from xdsl.dialects import llvm
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.utils.exceptions import LLVMTranslationException
+
+from tfopt import targets
+from tfopt.backends.export import to_llvm_ir
+from tfopt.dialects.elements import Elements
+from tfopt.dialects.module import arena_bytes, signature
+from tfopt.errors import Error, unknown
+from tfopt.lowering.graph_to_hlo import LowerGraphToHlo
+from tfopt.lowering.hlo_to_loop import LowerHloToLoop
+from tfopt.lowering.loop_to_llvm import LowerLoopToLlvm
+from tfopt.runtime import native
+from tfopt.runtime.executable import Image
+from tfopt.transforms.constant_fold import ConstantFold
+from tfopt.transforms.cse import Cse
+from tfopt.transforms.hlo.buffers import AssignBuffers
+from tfopt.transforms.hlo.fusion import Fuse
+from tfopt.transforms.hlo.inline import InlineCalls
+from tfopt.transforms.hlo.packing import PackWeights
+from tfopt.transforms.hlo.padding import SeparatePadding
+from tfopt.transforms.loop.expand_math import ExpandMath
+from tfopt.transforms.loop.hoist import HoistReductions
+from tfopt.transforms.loop.parallelize import ParallelizeLoops
+from tfopt.transforms.loop.tiling import TileLoops
+from tfopt.transforms.loop.unroll import UnrollLoops
+from tfopt.transforms.loop.vectorize import VectorizeLoops
+from tfopt.transforms.passes import Pass
+
+STAGES = ("hlo", "loop", "llvm")
+
+
+def pipeline(
+    target: str,
+    numerics: str = "default",
+    until: str = "llvm",
+    threaded: bool = True,
+    fold: bool = True,
+) -> list[Pass]:
+    """The passes that take a module of any earlier stage to the end of stage `until`."""
+    if until not in STAGES:
+        raise unknown("stage", until, STAGES)
+    passes: dict[str, list[Pass]] = {
+        "hlo": [
+            LowerGraphToHlo(),
+            InlineCalls(),
+            *[ConstantFold()] * fold,
+            SeparatePadding(),
+            Cse(),
+            Fuse(),
+            PackWeights(target),
+            AssignBuffers(),
+        ],
+        "loop": [
+            LowerHloToLoop(),
+            HoistReductions(),
+            ExpandMath(numerics),
+            TileLoops(target),
+            VectorizeLoops(),
+            UnrollLoops(),
+            *[ParallelizeLoops(target)] * threaded,
+        ],
+        "llvm": [LowerLoopToLlvm(target)],
+    }
+    return [step for stage in STAGES[: STAGES.index(until) + 1] for step in passes[stage]]
+
+
+def emit(module: ModuleOp, target: targets.Target) -> Image:
+    """Object code for a module in the LLVM dialect."""
+    machine = native.target_machine(target)
+    try:
+        code = binding.parse_assembly(to_llvm_ir(module), binding.create_context())
+        code.triple, code.data_layout = machine.triple, str(machine.target_data)
+        code.verify()
+    except (LLVMTranslationException, RuntimeError, LookupError, TypeError, ValueError) as error:
+        raise Error(f"the LLVM dialect is not valid: {' '.join(str(error).split())}") from None
+    _optimize(code, machine)
+    constants = {
+        op.sym_name.data: op.value.array
+        for op in module.ops
+        if isinstance(op, llvm.GlobalOp) and isinstance(op.value, Elements)
+    }
+    return Image(machine.emit_object(code), constants, signature(module), arena_bytes(module))
+
+
+def _optimize(code: binding.ModuleRef, machine: binding.TargetMachine) -> None:
+    """LLVM's scalar clean-up. The loops are scheduled already, so it is kept from redoing that."""
+    tuning = binding.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization = tuning.slp_vectorization = False
+    tuning.loop_unrolling = tuning.loop_interleaving = False
+    builder = binding.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(code, builder)

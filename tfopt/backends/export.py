@@ -1,0 +1,92 @@
+"""The LLVM dialect to LLVM IR.
+
+xDSL converts each op that it knows. The walk is ours, since xDSL's cannot be given more ops, drops
+linkage and attributes, and would copy the weights into the IR as text.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from xdsl.backend.llvm.convert_op import convert_op
+from xdsl.backend.llvm.convert_type import convert_type
+from xdsl.dialects import llvm
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation, SSAValue
+
+from tfopt.dialects import llvm as extra
+from tfopt.errors import Error
+
+
+def _fcmp(builder: ir.IRBuilder, op: extra.FCmpOp, x: Any, y: Any) -> Any:
+    return _insert(builder, ir.FCMPInstr(builder.block, op.predicate.data, x, y))
+
+
+def _gep(builder: ir.IRBuilder, op: extra.GEPOp, base: Any, offset: Any) -> Any:
+    pointer = builder.gep(base, [offset], source_etype=convert_type(op.elem_type))
+    pointer.type = convert_type(op.res.type)
+    return pointer
+
+
+def _insert(builder: ir.IRBuilder, instruction: ir.Instruction) -> ir.Instruction:
+    builder._insert(instruction)
+    return instruction
+
+
+_CONVERTERS: dict[type[Operation], Callable[..., Any]] = {
+    extra.FCmpOp: _fcmp,
+    extra.GEPOp: _gep,
+    extra.SelectOp: lambda builder, _, *operands: builder.select(*operands),
+    extra.ExtractElementOp: lambda builder, _, *operands: builder.extract_element(*operands),
+    extra.UIToFPOp: lambda builder, op, x: builder.uitofp(x, convert_type(op.result.type)),
+}
+
+
+def to_llvm_ir(module: ModuleOp) -> str:
+    """Each global is only declared: the loader supplies its contents."""
+    result = ir.Module()
+    definitions: list[tuple[llvm.FuncOp, ir.Function]] = []
+    for op in module.ops:
+        match op:
+            case llvm.GlobalOp():
+                variable = ir.GlobalVariable(result, convert_type(op.global_type), op.sym_name.data)
+                variable.global_constant = True
+            case llvm.FuncOp():
+                definitions.append((op, _declare(result, op)))
+            case _:
+                raise Error(f"{op.name} is not in the LLVM dialect")
+    for op, function in definitions:
+        _define(function, op)
+    return str(result)
+
+
+def _declare(module: ir.Module, op: llvm.FuncOp) -> ir.Function:
+    function = ir.Function(module, convert_type(op.function_type), op.sym_name.data)
+    function.linkage = op.linkage.linkage.data
+    function.attributes.add("nounwind")
+    if "no_inline" in op.attributes or op.no_inline:
+        function.attributes.add("noinline")
+    for argument, attributes in zip(function.args, op.arg_attrs or (), strict=False):
+        if "llvm.noalias" in attributes.data:
+            argument.add_attribute("noalias")
+    return function
+
+
+def _define(function: ir.Function, op: llvm.FuncOp) -> None:
+    blocks = {block: function.append_basic_block() for block in op.body.blocks}
+    builders = {block: ir.IRBuilder(target) for block, target in blocks.items()}
+    values: dict[SSAValue, Any] = {}
+    for block, builder in builders.items():
+        is_entry = block is op.body.first_block
+        arguments = (
+            function.args if is_entry else [builder.phi(convert_type(t)) for t in block.arg_types]
+        )
+        values.update(zip(block.args, arguments, strict=True))
+    for block, builder in builders.items():
+        for inner in block.ops:
+            if converter := _CONVERTERS.get(type(inner)):
+                values[inner.results[0]] = converter(
+                    builder, inner, *(values[x] for x in inner.operands)
+                )
+            else:
+                convert_op(inner, builder, values, blocks)

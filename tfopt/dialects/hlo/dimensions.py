@@ -1,0 +1,111 @@
+"""The attributes that say which dimension of a dot or a convolution plays which part."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from xdsl.ir import Data, EnumAttribute, SpacedOpaqueSyntaxAttribute
+from xdsl.irdl import irdl_attr_definition
+from xdsl.parser import AttrParser
+from xdsl.printer import Printer
+
+from tfopt.dialects.attributes import to_attribute
+
+Ints = tuple[int, ...]
+
+
+def parse_integers(parser: AttrParser) -> Ints:
+    return tuple(parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_integer))
+
+
+class DotDimensions(NamedTuple):
+    lhs_batching_dimensions: Ints = ()
+    rhs_batching_dimensions: Ints = ()
+    lhs_contracting_dimensions: Ints = ()
+    rhs_contracting_dimensions: Ints = ()
+
+    def side(self, operand: int, rank: int) -> tuple[Ints, Ints, Ints]:
+        """The batch, free and contracted dimensions of operand 0 or 1."""
+        batch, contracted = self[operand], self[2 + operand]
+        return batch, tuple(d for d in range(rank) if d not in batch + contracted), contracted
+
+
+@irdl_attr_definition
+class DotDimensionsAttr(Data[DotDimensions]):
+    name = "stablehlo.dot"
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> DotDimensions:
+        def parse_field() -> tuple[str, Ints]:
+            field = parser.parse_keyword_in(DotDimensions._fields)
+            parser.parse_punctuation("=")
+            return field, parse_integers(parser)
+
+        return DotDimensions(
+            **dict(parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parse_field))
+        )
+
+    def print_parameter(self, printer: Printer) -> None:
+        fields = (f"{name} = {list(dims)}" for name, dims in self.data._asdict().items() if dims)
+        printer.print_string(f"<{', '.join(fields)}>")
+
+
+class ConvolutionDimensions(NamedTuple):
+    """For each tensor, the positions of its two named dimensions and then of the spatial ones."""
+
+    lhs: Ints  # batch, feature, spatial...
+    rhs: Ints  # output feature, input feature, spatial...
+    result: Ints  # batch, feature, spatial...
+
+    def __str__(self) -> str:
+        def show(positions: Ints, letters: str) -> str:
+            labels = [*letters, *map(str, range(len(positions) - 2))]
+            return f"[{', '.join(labels[positions.index(d)] for d in range(len(positions)))}]"
+
+        return f"{show(self.lhs, 'bf')}x{show(self.rhs, 'oi')}->{show(self.result, 'bf')}"
+
+    @staticmethod
+    def parse(parser: AttrParser) -> "ConvolutionDimensions":
+        def parse_layout(letters: str, then: str = "") -> Ints:
+            found = parser.parse_comma_separated_list(
+                parser.Delimiter.SQUARE,
+                lambda: parser.parse_optional_identifier() or parser.parse_integer(),
+            )
+            labels = [*letters, *range(len(found) - 2)]
+            if len(found) != len(labels) or set(found) != set(labels):
+                parser.raise_error(f"expected each of {labels} once")
+            if then:
+                parser.parse_characters(then)
+            return tuple(map(found.index, labels))
+
+        return ConvolutionDimensions(
+            parse_layout("bf", "x"), parse_layout("oi", "->"), parse_layout("bf")
+        )
+
+
+@irdl_attr_definition
+class ConvolutionDimensionsAttr(Data[ConvolutionDimensions]):
+    name = "stablehlo.conv"
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> ConvolutionDimensions:
+        with parser.in_angle_brackets():
+            return ConvolutionDimensions.parse(parser)
+
+    def print_parameter(self, printer: Printer) -> None:
+        printer.print_string(f"<{self.data}>")
+
+
+class Precision(StrEnum):
+    """Read and kept, but without effect: a CPU computes at full precision."""
+
+    DEFAULT, HIGH, HIGHEST = "DEFAULT", "HIGH", "HIGHEST"
+
+
+@irdl_attr_definition
+class PrecisionAttr(EnumAttribute[Precision], SpacedOpaqueSyntaxAttribute):
+    name = "stablehlo.precision"
+
+
+to_attribute.register(DotDimensions, DotDimensionsAttr)
+to_attribute.register(ConvolutionDimensions, ConvolutionDimensionsAttr)
+to_attribute.register(Precision, PrecisionAttr)

@@ -1,0 +1,162 @@
+"""A module as a model: its entry function, the names of its inputs and outputs, its validity."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from xdsl.dialects.builtin import ArrayAttr, FunctionType, ModuleOp, StringAttr
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.rewriter import Rewriter
+from xdsl.traits import IsolatedFromAbove
+from xdsl.utils.exceptions import DiagnosticException
+
+from tfopt.dialects.attributes import to_python
+from tfopt.dialects.base import describe, type_name
+from tfopt.dialects.types import Spec, dtype_of, element_of, shape_of, tensor_type
+from tfopt.errors import Error, require, within
+from tfopt.runtime.signature import Port, Shape, Signature, compatible, show
+
+# Attributes of the module, which every stage keeps.
+INPUTS = "tfopt.inputs"  # names, in call order
+OUTPUTS = "tfopt.outputs"
+ARENA_BYTES = "tfopt.arena_bytes"  # set once buffers are assigned
+TENSOR_TYPES = "tfopt.type"  # the entry function's type, set once that takes buffers instead
+
+
+def require_module(module: object) -> None:
+    kind = type(module).__name__
+    require(isinstance(module, ModuleOp), f"expected a module from tfopt.load, not {kind}")
+
+
+def functions(module: ModuleOp) -> list[FuncOp]:
+    return [op for op in module.ops if isinstance(op, FuncOp) and not op.is_declaration]
+
+
+def entry(module: ModuleOp) -> FuncOp:
+    """The function called "main", or else the only public one."""
+    public = [f for f in functions(module) if f.sym_visibility != StringAttr("private")]
+    candidates = [f for f in functions(module) if f.sym_name.data == "main"] or public
+    require(len(candidates) == 1, "expected a function @main, or a single public function")
+    require(len(candidates[0].body.blocks) == 1, "the entry function must be a single block")
+    return candidates[0]
+
+
+def terminator(block: Block) -> Operation:
+    assert block.last_op is not None
+    return block.last_op
+
+
+def is_on_tensors(module: ModuleOp) -> bool:
+    """Whether the module is in the graph or HLO dialect, and not yet lowered to loops."""
+    return TENSOR_TYPES not in module.attributes
+
+
+def set_names(module: ModuleOp, inputs: Iterable[str], outputs: Iterable[str]) -> None:
+    module.attributes[INPUTS] = ArrayAttr([StringAttr(name) for name in inputs])
+    module.attributes[OUTPUTS] = ArrayAttr([StringAttr(name) for name in outputs])
+
+
+def signature(module: ModuleOp) -> Signature:
+    type = module.attributes.get(TENSOR_TYPES) or entry(module).function_type
+    if not isinstance(type, FunctionType):
+        raise Error(f"{TENSOR_TYPES} must be a function type")
+
+    def ports(key: str, stem: str, types: Sequence[Attribute]) -> tuple[Port, ...]:
+        unnamed = tuple(f"{stem}{position}" for position in range(len(types)))
+        names = to_python(module.attributes.get(key, unnamed))
+        require(
+            isinstance(names, tuple) and len(names) == len(types), f"{key} needs {len(types)} names"
+        )
+        return tuple(map(_port, map(str, names), types))
+
+    return Signature(
+        ports(INPUTS, "arg", type.inputs.data), ports(OUTPUTS, "result", type.outputs.data)
+    )
+
+
+def _port(name: str, type: Attribute) -> Port:
+    with within(f"tensor {name!r}"):
+        return Port(name, dtype_of(type), shape_of(type))
+
+
+def require_static_inputs(module: ModuleOp) -> None:
+    for port in signature(module).inputs:
+        advice = f"fix it with --shape {port.name.removesuffix(':0')}=AxBxC"
+        require(port.is_static, f"input {port.name!r} has shape {show(port.shape)}; {advice}")
+
+
+def arena_bytes(module: ModuleOp) -> int:
+    size = to_python(module.attributes.get(ARENA_BYTES))
+    require(
+        isinstance(size, int) and size >= 0, f"{ARENA_BYTES} is missing; run --assign-buffers first"
+    )
+    return size
+
+
+def require_buffer_signature(module: ModuleOp) -> None:
+    """The entry function must take the buffers that the module's attributes promise a caller."""
+    ends = signature(module)
+    ports = [(port.dtype, port.shape) for port in (*ends.inputs, *ends.outputs)]
+    expected = [*ports, (np.dtype("int8"), (arena_bytes(module),))]
+    taken = [Spec.of(argument) for argument in entry(module).args]
+    require(
+        taken == expected,
+        f"the entry function's buffers do not match {TENSOR_TYPES} and {ARENA_BYTES}",
+    )
+
+
+def specialize(module: ModuleOp, shapes: dict[int, Shape]) -> None:
+    """Narrow the shapes of the inputs at the given positions."""
+    for position, shape in shapes.items():
+        port = signature(module).inputs[position]
+        require(
+            compatible(port.shape, shape),
+            f"input {port.name!r} must have shape {show(port.shape)}, not {show(shape)}",
+        )
+        if not port.is_static:
+            main = entry(module)
+            element = element_of(main.args[position].type)
+            main.replace_argument_type(position, tensor_type(element, shape), Rewriter())
+
+
+def live_ops(block: Block) -> list[Operation]:
+    """The ops that the block's terminator depends on, in order. As in TensorFlow, no other runs."""
+    live, pending = set[Operation](), [terminator(block)]
+    while pending:
+        for operand in pending.pop().operands:
+            if isinstance(producer := operand.owner, Operation) and producer not in live:
+                live.add(producer)
+                pending.append(producer)
+    return [op for op in block.ops if op in live]
+
+
+def verify(module: ModuleOp) -> None:
+    """xDSL's verification, plus the order of definitions, with errors that name the op."""
+    _verify(module, set())
+
+
+def _verify(op: Operation, defined: set[SSAValue]) -> None:
+    inside = set[SSAValue]() if op.has_trait(IsolatedFromAbove) else defined
+    with within(describe(op)):
+        for operand in op.operands:
+            producer = operand.owner
+            is_back_edge = isinstance(producer, Operation) and type_name(producer).endswith(
+                "NextIteration"
+            )
+            require(operand in defined or is_back_edge, "uses a value before its definition")
+    for block in (block for region in op.regions for block in region.blocks):
+        with within(describe(op)):
+            require(block.first_op or isinstance(op, ModuleOp), "has an empty block")
+        inside.update(block.args)
+        for child in block.ops:
+            _verify(child, inside)
+    for value in (
+        v for r in op.regions for b in r.blocks for c in b.ops for v in (*b.args, *c.results)
+    ):
+        inside.discard(value)
+    with within(describe(op)):
+        try:
+            op.verify(verify_nested_ops=False)
+        except DiagnosticException as error:
+            raise Error(" ".join(str(error).split())) from None
+    defined.update(op.results)

@@ -1,0 +1,33 @@
+"""Pieces of syntax that several dialects use."""
+
+from collections.abc import Sequence
+
+from xdsl.ir import Attribute, Operation
+from xdsl.parser import Parser, UnresolvedOperand
+from xdsl.printer import Printer
+
+
+def parse_operands(parser: Parser) -> list[UnresolvedOperand]:
+    """Operands up to the first thing that is not one, and the comma before that."""
+    operands: list[UnresolvedOperand] = []
+    while (operand := parser.parse_optional_unresolved_operand()) is not None:
+        operands.append(operand)
+        if not parser.parse_optional_punctuation(","):
+            break
+    return operands
+
+
+def parse_types(parser: Parser, count: int) -> tuple[Sequence[Attribute], Sequence[Attribute]]:
+    """A function type, or a short form in which the last type also stands for all that follow."""
+    if (type := parser.parse_optional_function_type()) is not None:
+        return type.inputs.data, type.outputs.data
+    types = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
+    return [*types, *types[-1:] * count][:count], types[-1:]
+
+
+def print_short_types(op: Operation, printer: Printer) -> None:
+    """One type if the operands and the result all have it, or else a function type."""
+    if len({*op.operand_types, *op.result_types}) == 1:
+        printer.print_attribute(op.result_types[0])
+    else:
+        printer.print_function_type(op.operand_types, op.result_types)

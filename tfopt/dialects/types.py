@@ -1,0 +1,124 @@
+"""xDSL's types as NumPy dtypes and tuples, and back."""
+
+import functools
+import math
+from typing import Any, NamedTuple, cast
+
+import ml_dtypes
+import numpy as np
+from xdsl.dialects import builtin
+from xdsl.dialects.builtin import (
+    DYNAMIC_INDEX,
+    ComplexType,
+    IntegerType,
+    MemRefType,
+    Signedness,
+    TensorType,
+    UnrankedTensorType,
+    VectorType,
+)
+from xdsl.ir import Attribute, SSAValue
+
+from tfopt.errors import Error, require
+from tfopt.runtime.signature import Shape, show
+
+BOOL, INT64 = np.dtype(bool), np.dtype("int64")
+BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
+
+_ELEMENT_TYPES: dict[np.dtype, Attribute] = {
+    BOOL: builtin.i1,
+    **{np.dtype(f"int{n}"): IntegerType(n) for n in (8, 16, 32, 64)},
+    **{np.dtype(f"uint{n}"): IntegerType(n, Signedness.UNSIGNED) for n in (8, 16, 32, 64)},
+    BFLOAT16: builtin.bf16,
+    np.dtype("float16"): builtin.f16,
+    np.dtype("float32"): builtin.f32,
+    np.dtype("float64"): builtin.f64,
+    np.dtype("complex64"): ComplexType(builtin.f32),
+    np.dtype("complex128"): ComplexType(builtin.f64),
+}
+_DTYPES = {element: dtype for dtype, element in _ELEMENT_TYPES.items()}
+_CONTAINERS = (TensorType, UnrankedTensorType, MemRefType, VectorType)
+_KIND_NAMES = {"b": "bool", "i": "signed", "u": "unsigned", "f": "float", "c": "complex"}
+
+
+class Spec(NamedTuple):
+    """The type of a tensor whose shape is known."""
+
+    dtype: np.dtype
+    shape: tuple[int, ...]
+
+    @staticmethod
+    def of(value: SSAValue | Attribute) -> "Spec":
+        return _spec(value.type if isinstance(value, SSAValue) else value)
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.itemsize
+
+    @property
+    def type(self) -> Attribute:
+        return tensor_type(element_type(self.dtype), self.shape)
+
+    def __str__(self) -> str:
+        return f"{self.dtype}{show(self.shape)}"
+
+
+@functools.lru_cache(maxsize=4096)
+def _spec(type: Attribute) -> Spec:
+    shape = shape_of(type)
+    if shape is None or any(size is None or size < 0 for size in shape):
+        raise Error(f"{type} needs a static shape")
+    return Spec(dtype_of(type), cast(tuple[int, ...], shape))
+
+
+def kind(dtype: np.dtype) -> str:
+    """NumPy's letter for a dtype's family, with bfloat16 among the floats."""
+    return "f" if dtype == BFLOAT16 else dtype.kind
+
+
+def require_kind(dtype: np.dtype, kinds: str) -> None:
+    if kind(dtype) not in kinds:
+        raise Error(f"takes {' or '.join(_KIND_NAMES[k] for k in kinds)} values, not {dtype}")
+
+
+def element_type(dtype: np.dtype) -> Attribute:
+    return _ELEMENT_TYPES[dtype]
+
+
+def element_of(type: Attribute) -> Attribute:
+    return cast(Any, type).element_type if isinstance(type, _CONTAINERS) else type
+
+
+def is_numeric(type: Attribute) -> bool:
+    return element_of(type) in _DTYPES
+
+
+def dtype_of(type: Attribute) -> np.dtype:
+    """The dtype of a scalar type, or of a container's elements."""
+    if (dtype := _DTYPES.get(element_of(type))) is None:
+        raise Error(f"values of type {element_of(type)} are not supported")
+    return dtype
+
+
+def shape_of(type: Attribute) -> Shape:
+    if isinstance(type, UnrankedTensorType):
+        return None
+    if not isinstance(type, _CONTAINERS):
+        raise Error(f"expected a tensor, not {type}")
+    return tuple(None if size == DYNAMIC_INDEX else size for size in type.get_shape())
+
+
+@functools.lru_cache(maxsize=4096)
+def tensor_type(element: Attribute, shape: Shape) -> Attribute:
+    if shape is None:
+        return UnrankedTensorType(element)
+    require(all(size is None or size >= 0 for size in shape), f"{show(shape)} is not a shape")
+    return TensorType(element, [DYNAMIC_INDEX if size is None else int(size) for size in shape])

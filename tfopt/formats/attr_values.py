@@ -1,0 +1,79 @@
+"""TensorFlow's AttrValue, TensorProto and DataType as Python values and xDSL types."""
+
+import base64
+import math
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Attribute
+
+from tfopt.dialects import graph
+from tfopt.dialects.types import element_type, kind
+from tfopt.errors import require
+from tfopt.formats.protos import DATA_TYPES, NUMERIC_TYPES
+from tfopt.runtime.signature import Shape
+
+UNKNOWN_ELEMENT = graph.OtherType("unknown")
+
+
+def _type_name(code: int) -> str:
+    require(0 < code % 100 < len(DATA_TYPES) and 0 < code < 200, f"{code} is not a data type")
+    return DATA_TYPES[code % 100]
+
+
+def is_numeric(code: int) -> bool:
+    return _type_name(code) in NUMERIC_TYPES
+
+
+def read_element_type(code: int) -> Attribute:
+    name = _type_name(code)
+    return element_type(NUMERIC_TYPES[name][0]) if is_numeric(code) else graph.OtherType(name)
+
+
+def read_shape(shape: Any) -> Shape:
+    return None if shape.unknown_rank else tuple(None if d.size < 0 else d.size for d in shape.dim)
+
+
+def read_tensor(tensor: Any) -> np.ndarray:
+    dtype, field = NUMERIC_TYPES[_type_name(tensor.dtype)]
+    shape = [dim.size for dim in tensor.tensor_shape.dim]
+    size = math.prod(shape)
+    is_valid = min(shape, default=0) >= 0 and math.prod(filter(None, shape)) < 2**58
+    require(is_valid and len(shape) <= 32, f"a tensor cannot have shape {shape}")
+    if raw := tensor.tensor_content:
+        require(
+            len(raw) == size * dtype.itemsize,
+            f"{len(raw)} bytes are no {dtype} tensor of shape {shape}",
+        )
+        return np.frombuffer(raw, dtype).reshape(shape)
+    listed = list(getattr(tensor, field))
+    if field == "half_val":  # bit patterns
+        values = np.array(listed, np.int64).astype(np.uint16).view(dtype)
+    elif kind(dtype) == "c":
+        values = np.array(listed[: len(listed) // 2 * 2], np.finfo(dtype).dtype).view(dtype)
+    else:
+        values = np.array(listed, np.int64 if field == "int_val" else dtype).astype(dtype)
+    require(
+        values.size <= max(size, 1), f"{values.size} values do not fit a tensor of shape {shape}"
+    )
+    # A short list stands for one that goes on with its last value, and none for zeros.
+    if values.size <= 1:
+        return np.broadcast_to(values[0] if values.size else np.zeros((), dtype), shape)
+    require(size < 2**31, f"a tensor of shape {shape} is too large to spell out")
+    return np.pad(values, (0, size - values.size), "edge").reshape(shape)
+
+
+def read_attribute(value: Any) -> Any:
+    """A Python value where there is a natural one. Anything else is kept as it was serialized."""
+    match field := value.WhichOneof("value"):
+        case "i" | "f" | "b":
+            return getattr(value, field)
+        case "s" if value.s.isascii():
+            return value.s.decode()
+        case "type" if is_numeric(value.type) and value.type < 100:
+            return read_element_type(value.type)
+        case "tensor" if is_numeric(value.tensor.dtype):
+            return read_tensor(value.tensor)
+        case "list" if all(f.name in ("i", "f", "b") for f, _ in value.list.ListFields()):
+            return (*value.list.i, *value.list.f, *value.list.b)
+    return graph.ProtoAttr(base64.b64encode(value.SerializeToString()).decode())

@@ -1,0 +1,277 @@
+"""GraphDef to the graph dialect."""
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from google.protobuf import message, text_format
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp, StringAttr, i32
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+
+from tfopt.dialects import graph
+from tfopt.dialects.attributes import to_attribute
+from tfopt.dialects.base import named
+from tfopt.dialects.module import set_names
+from tfopt.dialects.types import dtype_of, tensor_type
+from tfopt.errors import Error, require, unknown, within
+from tfopt.formats import attr_values, protos
+from tfopt.formats.attr_values import UNKNOWN_ELEMENT, read_attribute, read_element_type
+from tfopt.runtime.signature import Shape
+
+_PLACEHOLDERS = ("Placeholder", "PlaceholderV2")
+_LAST_PRODUCER_WITHOUT_SCALAR_SHAPES = 21
+_STALE_AFTER_REWRITES = ("_class", "_output_shapes")
+
+
+def from_binary(data: bytes) -> Any:
+    try:
+        return protos.GraphDef.FromString(data)
+    except (message.DecodeError, UnicodeDecodeError):
+        raise Error("this is not a binary GraphDef, or it is truncated or damaged") from None
+
+
+def from_text(text: str) -> Any:
+    try:
+        return text_format.Parse(text, protos.GraphDef(), allow_unknown_field=True)
+    except (text_format.ParseError, RecursionError) as error:
+        raise Error(
+            f"this is not a text GraphDef, or it is truncated: {str(error)[:200]}"
+        ) from None
+
+
+class Edge(NamedTuple):
+    """One of a node's outputs, or the control dependency on it if `index` is None."""
+
+    node: str
+    index: int | None
+
+    @staticmethod
+    def parse(text: str) -> "Edge":
+        if text.startswith("^"):
+            return Edge(text[1:], None)
+        match = re.fullmatch(r"(.*):([0-9]{1,5})", text)
+        return Edge(match[1], int(match[2])) if match else Edge(text, 0)
+
+    def __str__(self) -> str:
+        return f"{self.node}:{self.index}"
+
+
+class _Node:
+    """A NodeDef, with its edges and attributes in handy form."""
+
+    def __init__(self, proto: Any) -> None:
+        self.name: str = proto.name
+        self.op: str = proto.op
+        self.device: str = proto.device
+        self.edges = [Edge.parse(text) for text in proto.input]
+        self.attr = {entry.key: entry.value for entry in proto.attr}
+
+    def __str__(self) -> str:
+        return f"node {self.name!r} ({self.op})"
+
+    @property
+    def inputs(self) -> list[Edge]:
+        return [edge for edge in self.edges if edge.index is not None]
+
+    @functools.cached_property
+    def kind(self) -> type[graph.GraphOp] | None:
+        """The op class for this node, or None if it stays opaque."""
+        kind = graph.OPS.get(self.op)
+        types = (
+            self.attr[key].type for key in (kind.ROW.results if kind else ()) if key in self.attr
+        )
+        return kind if all(map(attr_values.is_numeric, types)) else None
+
+    def element(self, key: str) -> Attribute | None:
+        return read_element_type(self.attr[key].type) if key in self.attr else None
+
+
+def to_module(proto: Any, inputs: Sequence[str] | None, outputs: Sequence[str] | None) -> ModuleOp:
+    """The part of a graph that `outputs` need when `inputs` are fed."""
+    return _Importer(proto).run(inputs, outputs)
+
+
+class _Importer:
+    def __init__(self, proto: Any) -> None:
+        require(proto.node, "the file holds no graph: it has no nodes")
+        self._producer: int = proto.versions.producer
+        self._nodes: dict[str, _Node] = {}
+        for node in map(_Node, proto.node):
+            require(node.name and node.op, "this is not a GraphDef: a node has no name or no op")
+            require(
+                self._nodes.setdefault(node.name, node) is node,
+                f"two nodes are named {node.name!r}",
+            )
+        self._block = Block()
+        self._values: dict[Edge, SSAValue] = {}
+        # Only its consumers tell how many outputs an unknown op has, and of what type.
+        self._demands: dict[str, dict[int, Attribute]] = {name: {} for name in self._nodes}
+        for node in self._nodes.values():
+            with within(str(node)):
+                self._note_demands(node)
+
+    def run(self, inputs: Sequence[str] | None, outputs: Sequence[str] | None) -> ModuleOp:
+        fetches = self._sinks(inputs or ()) if outputs is None else self._edges(outputs)
+        require(fetches, "there are no outputs; name them with `outputs`")
+        feeds = self._edges(inputs or ())
+        require(len(set(feeds)) == len(feeds), "an input is named twice")
+        needed = list(self._in_order(fetches, set(feeds)))
+        unfed = {node.name for node in needed if node.op in _PLACEHOLDERS}
+        if inputs is None:
+            feeds = [Edge(name, 0) for name in self._nodes if name in unfed]
+        else:
+            require(not unfed, f"the outputs need {sorted(unfed)}, which are not among the inputs")
+        for edge in fetches:
+            self._demands[edge.node].setdefault(edge.index or 0, UNKNOWN_ELEMENT)
+        for edge in feeds:
+            with within(str(self._nodes[edge.node])):
+                self._values[edge] = self._block.insert_arg(
+                    self._fed_type(edge), len(self._block.args)
+                )
+        for node in needed:
+            with within(str(node)):
+                self._add(node)
+        results = [self._value(edge) for edge in fetches]
+        self._block.add_op(func.ReturnOp(*results))
+        type = (self._block.arg_types, [value.type for value in results])
+        module = ModuleOp([func.FuncOp("main", type, Region(self._block))])
+        set_names(module, map(str, feeds), map(str, fetches))
+        return module
+
+    def _edges(self, names: Sequence[str]) -> list[Edge]:
+        edges = [Edge.parse(name) for name in names]
+        for name, edge in zip(names, edges, strict=True):
+            if edge.node not in self._nodes or edge.index is None:
+                raise unknown("tensor", name, self._nodes)
+            node = self._nodes[edge.node]
+            if node.kind or node.op in _PLACEHOLDERS:
+                count = len(node.kind.ROW.results) if node.kind else 1
+                require(
+                    edge.index < count, f"there is no tensor {name!r}: {node} has {count} output(s)"
+                )
+        return edges
+
+    def _sinks(self, inputs: Sequence[str]) -> list[Edge]:
+        """The likely outputs: what nothing consumes, leaving out leftovers where there is a choice."""
+        taken = {edge.node for node in self._nodes.values() for edge in node.edges}
+        taken |= {Edge.parse(name).node for name in inputs}
+        sinks = [
+            node for node in self._nodes.values() if node.name not in taken and node.op != "NoOp"
+        ]
+        return [Edge(node.name, 0) for node in [node for node in sinks if node.edges] or sinks]
+
+    def _note_demands(self, node: _Node) -> None:
+        for edge in node.edges:
+            if edge.node not in self._nodes:
+                raise unknown("input", edge.node, self._nodes)
+        slots = node.kind.ROW.slots_for(len(node.inputs)) if node.kind else None
+        for position, edge in enumerate(node.inputs):
+            demands, index = self._demands[edge.node], edge.index or 0
+            if slots:  # an old file may leave out the type of an index, which is then int32
+                default = i32 if slots[position].is_const else UNKNOWN_ELEMENT
+                demands[index] = node.element(slots[position].type) or demands.get(index, default)
+            demands.setdefault(index, UNKNOWN_ELEMENT)
+
+    def _in_order(self, fetches: Sequence[Edge], feeds: set[Edge]) -> Iterator[_Node]:
+        """The nodes behind `fetches`, each after its inputs except across a loop's back edge."""
+        fed = {edge.node for edge in feeds}
+        finished: dict[str, bool] = {}
+        roots = [edge.node for edge in fetches if edge not in feeds]
+        for root in roots:  # grows by the nodes behind back edges
+            stack = [root]
+            while stack:
+                node = self._nodes[stack[-1]]
+                if node.name in finished:
+                    stack.pop()
+                    if not finished[node.name]:
+                        finished[node.name] = True
+                        yield node
+                    continue
+                finished[node.name] = False
+                for edge in reversed(node.edges):
+                    if edge in feeds or (edge.index is None and edge.node in fed):
+                        continue
+                    if self._nodes[edge.node].op.endswith("NextIteration"):
+                        roots.append(edge.node)
+                    elif edge.node not in finished:
+                        stack.append(edge.node)
+                    else:
+                        require(
+                            finished[edge.node], f"{node} is part of a cycle that is not a loop"
+                        )
+
+    def _fed_type(self, edge: Edge) -> Attribute:
+        node = self._nodes[edge.node]
+        shape: Shape = None
+        own_type = node.kind.ROW.results[edge.index or 0] if node.kind else "dtype"
+        element = node.element(own_type) or self._demands[node.name].get(edge.index or 0)
+        if element is None or element == UNKNOWN_ELEMENT:
+            raise Error(f"the dtype of {edge} is not known, so it cannot be an input")
+        if node.op.startswith("Placeholder") and "shape" in node.attr:
+            shape = attr_values.read_shape(node.attr["shape"].shape)
+            if (
+                shape == ()
+                and node.op == "Placeholder"
+                and self._producer <= _LAST_PRODUCER_WITHOUT_SCALAR_SHAPES
+            ):
+                shape = None
+        return tensor_type(element, shape)
+
+    def _add(self, node: _Node) -> None:
+        if node.op in _PLACEHOLDERS:
+            return
+        inputs = [self._value(edge) for edge in node.inputs]
+        controls = [c for edge in node.edges if edge.index is None and (c := self._control(edge))]
+        values = {k: v for k, v in node.attr.items() if k not in _STALE_AFTER_REWRITES}
+        if node.kind is None:
+            op = graph.Opaque.create(
+                operands=[*inputs, *controls],
+                result_types=self._opaque_types(node.name),
+                properties={"op_type": StringAttr(node.op)},
+            )
+        else:
+            row = node.kind.ROW
+            own = {key: values.pop(key) for key in list(values) if not key.startswith("_")}
+            params = {
+                k: read_attribute(v) for k, v in own.items() if k not in row.implied_attributes
+            }
+            params |= {k: dtype_of(params[k]) for k in row.result_dtypes if k in params}
+            op = node.kind.make(*inputs, controls=controls, **params)
+        op.attributes |= {key: to_attribute(read_attribute(value)) for key, value in values.items()}
+        if node.device:
+            op.attributes["device"] = StringAttr(node.device)
+        op.location = named(node.name)
+        self._define(node.name, op)
+
+    def _opaque_types(self, name: str) -> list[Attribute]:
+        demands = self._demands[name]
+        elements = (demands.get(i, UNKNOWN_ELEMENT) for i in range(max(demands, default=-1) + 1))
+        return [tensor_type(element, None) for element in elements] or [graph.CONTROL]
+
+    def _define(self, name: str, op: Operation) -> None:
+        self._block.add_op(op)
+        for result in op.results:
+            edge = Edge(name, None if result.type == graph.CONTROL else result.index)
+            earlier = self._values.setdefault(edge, result)
+            if isinstance(earlier.owner, Operation) and earlier.owner.parent is None:
+                earlier.replace_all_uses_with(result)  # the stand-in for a back edge
+                self._values[edge] = result
+
+    def _value(self, edge: Edge) -> SSAValue:
+        node = self._nodes[edge.node]
+        if edge not in self._values and node.op.endswith("NextIteration"):
+            types = self._opaque_types(node.name)
+            self._values[edge] = graph.Opaque.create(result_types=types).results[-1]
+        require(edge in self._values, f"there is no tensor {str(edge)!r}")
+        return self._values[edge]
+
+    def _control(self, edge: Edge) -> SSAValue | None:
+        """The token for a control edge, or None if that comes from a fed node."""
+        first = self._values.get(Edge(edge.node, 0))
+        if edge not in self._values and first is not None and isinstance(first.owner, Operation):
+            self._define(
+                edge.node, graph.Done.create(operands=[first], result_types=[graph.CONTROL])
+            )
+        return self._values.get(edge)

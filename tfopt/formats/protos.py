@@ -1,0 +1,83 @@
+"""The part of TensorFlow's protocol buffer schema that a GraphDef needs.
+
+The classes live in a descriptor pool of their own, so they do not clash with TensorFlow's when
+both are in one process. Fields that are not listed here are skipped.
+"""
+
+import re
+from typing import Any
+
+import numpy as np
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+from tfopt.dialects.types import BFLOAT16
+
+# The DataType enum, in order from 0. A reference to a variable adds 100 and "_REF".
+DATA_TYPES = """
+    invalid float double int32 uint8 int16 int8 string complex64 int64 bool qint8 quint8 qint32
+    bfloat16 qint16 quint16 uint16 complex128 half resource variant uint32 uint64 float8_e5m2
+    float8_e4m3fn float8_e4m3fnuz float8_e4m3b11fnuz float8_e5m2fnuz int4 uint4 int2 uint2
+    float4_e2m1fn
+""".split()  # noqa: SIM905
+
+# For each numeric DataType: its dtype, and the TensorProto field that lists its values.
+NUMERIC_TYPES: dict[str, tuple[np.dtype, str]] = {
+    "float": (np.dtype("float32"), "float_val"),
+    "double": (np.dtype("float64"), "double_val"),
+    "half": (np.dtype("float16"), "half_val"),
+    "bfloat16": (BFLOAT16, "half_val"),
+    "complex64": (np.dtype("complex64"), "scomplex_val"),
+    "complex128": (np.dtype("complex128"), "dcomplex_val"),
+    **{name: (np.dtype(name), "int_val") for name in ("int8", "int16", "int32", "uint8", "uint16")},
+    **{name: (np.dtype(name), f"{name}_val") for name in ("bool", "int64", "uint32", "uint64")},
+}
+
+# "name=number:type". A * marks a repeated field, and a | one of the message's alternatives.
+_SCHEMA = {
+    "GraphDef": "node=1:*NodeDef versions=4:VersionDef",
+    "VersionDef": "producer=1:int32",
+    "NodeDef": "name=1:string op=2:string input=3:*string device=4:string attr=5:*Entry",
+    "Entry": "key=1:string value=2:AttrValue",
+    "AttrValue": """list=1:|ListValue s=2:|bytes i=3:|int64 f=4:|float b=5:|bool type=6:|DataType
+        shape=7:|TensorShape tensor=8:|Tensor placeholder=9:|string func=10:|NameAttrList""",
+    "ListValue": """s=2:*bytes i=3:*int64 f=4:*float b=5:*bool type=6:*DataType
+        shape=7:*TensorShape tensor=8:*Tensor func=9:*NameAttrList""",
+    "NameAttrList": "name=1:string attr=2:*Entry",
+    "TensorShape": "dim=2:*Dimension unknown_rank=3:bool",
+    "Dimension": "size=1:int64",
+    "Tensor": """dtype=1:DataType tensor_shape=2:TensorShape tensor_content=4:bytes
+        float_val=5:*float double_val=6:*double int_val=7:*int32 string_val=8:*bytes
+        scomplex_val=9:*float int64_val=10:*int64 bool_val=11:*bool dcomplex_val=12:*double
+        half_val=13:*int32 uint32_val=16:*uint32 uint64_val=17:*uint64""",
+}
+
+
+def _build_pool() -> descriptor_pool.DescriptorPool:
+    Field = descriptor_pb2.FieldDescriptorProto
+    file = descriptor_pb2.FileDescriptorProto(name="tfopt.proto", package="tfopt", syntax="proto3")
+    data_type = file.enum_type.add(name="DataType")
+    for number, name in enumerate(DATA_TYPES):
+        data_type.value.add(name=f"DT_{name.upper()}", number=number)
+        data_type.value.add(name=f"DT_{name.upper()}_REF", number=number + 100)
+    for message_name, fields in _SCHEMA.items():
+        message = file.message_type.add(name=message_name)
+        if "|" in fields:
+            message.oneof_decl.add(name="value")
+        for name, number, mark, type in re.findall(r"(\w+)=(\d+):([*|]?)(\w+)", fields):
+            field = message.field.add(name=name, number=int(number))
+            field.label = Field.LABEL_REPEATED if mark == "*" else Field.LABEL_OPTIONAL
+            if mark == "|":
+                field.oneof_index = 0
+            if type.islower():
+                field.type = getattr(Field, f"TYPE_{type.upper()}")
+            else:
+                field.type = Field.TYPE_MESSAGE if type in _SCHEMA else Field.TYPE_ENUM
+                field.type_name = f".tfopt.{type}"
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(file)
+    return pool
+
+
+GraphDef: Any = message_factory.GetMessageClass(
+    _build_pool().FindMessageTypeByName("tfopt.GraphDef")
+)

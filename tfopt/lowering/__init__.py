@@ -1,0 +1,1 @@
+"""From each stage to the next."""

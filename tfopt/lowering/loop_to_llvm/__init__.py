@@ -1,0 +1,50 @@
+"""The loop dialect to the LLVM dialect."""
+
+from dataclasses import dataclass
+
+from xdsl.dialects import llvm
+from xdsl.dialects.builtin import ModuleOp, i64
+from xdsl.rewriter import Rewriter
+
+from tfopt import targets
+from tfopt.dialects.module import entry, functions, is_on_tensors, require_buffer_signature
+from tfopt.errors import require
+from tfopt.lowering.loop_to_llvm import denormals
+from tfopt.lowering.loop_to_llvm.code import POINTER, Code
+from tfopt.lowering.loop_to_llvm.functions import FunctionLowering, Output, symbol
+from tfopt.runtime.executable import ENTRY
+from tfopt.runtime.pool import PARALLEL_FOR
+from tfopt.transforms.passes import Pass
+
+
+@dataclass(frozen=True)
+class LowerLoopToLlvm(Pass):
+    """Turn loops into branches and threaded loops into tasks, under one entry point."""
+
+    name = "lower-loop-to-llvm"
+    target: str = targets.HOST
+
+    def run(self, module: ModuleOp) -> None:
+        require(not is_on_tensors(module), "run --lower-hlo-to-loop first")
+        if not (sources := functions(module)):
+            return
+        require_buffer_signature(module)
+        main, output = entry(module), Output(targets.named(self.target))
+        for function in sources:
+            require(len(function.body.blocks) == 1, "a function must be a single block")
+            lowering = FunctionLowering(output, symbol(function.sym_name.data), function.args)
+            lowering.lower_block(function.body.block)
+            lowering.finish()
+
+        code = Code(ENTRY, [POINTER] * (1 + len(main.args)), public=True)
+        with denormals.flushed(code, output.target):
+            code.call(symbol(main.sym_name.data), *code.arguments)
+        pool = llvm.FuncOp(
+            PARALLEL_FOR, llvm.LLVMFunctionType([POINTER] * 3 + [i64]), llvm.LinkageAttr("external")
+        )
+
+        for function in sources:
+            Rewriter.erase_op(function)
+        module.body.block.add_ops(
+            [*output.globals, *[pool] * output.uses_threads, *output.functions, code.finish()]
+        )

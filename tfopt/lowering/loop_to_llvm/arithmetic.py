@@ -1,0 +1,119 @@
+"""The loop dialect's arithmetic as LLVM instructions and intrinsics."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from xdsl.dialects import llvm
+from xdsl.dialects.builtin import StringAttr, i1
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from tfopt.dialects import llvm as extra
+from tfopt.dialects import loop
+from tfopt.dialects.loop import lanes_of, vector_of
+from tfopt.dialects.types import dtype_of, element_of, kind
+from tfopt.errors import Error
+from tfopt.lowering.loop_to_llvm.code import Code, convert_type, mangle
+from tfopt.targets import Target
+
+Instruction = type[Operation] | str  # an op, or the name of an intrinsic
+
+# For floats, for signed integers, and for unsigned ones and booleans.
+_INSTRUCTIONS: dict[type[Operation], tuple[Instruction | None, ...]] = {
+    loop.Add: (llvm.FAddOp, llvm.AddOp, llvm.AddOp),
+    loop.Sub: (llvm.FSubOp, llvm.SubOp, llvm.SubOp),
+    loop.Mul: (llvm.FMulOp, llvm.MulOp, llvm.MulOp),
+    loop.Div: (llvm.FDivOp, llvm.SDivOp, llvm.UDivOp),
+    loop.Max: ("maximum", "smax", "umax"),
+    loop.Min: ("minimum", "smin", "umin"),
+    loop.And: (None, llvm.AndOp, llvm.AndOp),
+    loop.Or: (None, llvm.OrOp, llvm.OrOp),
+    loop.ShiftLeft: (None, llvm.ShlOp, llvm.ShlOp),
+    loop.ShiftRight: (None, llvm.AShrOp, llvm.LShrOp),
+    loop.Select: (extra.SelectOp,) * 3,
+    loop.Neg: (llvm.FNegOp,),
+    loop.Abs: ("fabs",),
+    loop.Sqrt: ("sqrt",),
+    loop.CopySign: ("copysign",),
+    loop.Fma: (llvm.FMAOp,),
+}
+_COLUMNS = {"f": 0, "i": 1, "u": 2, "b": 2}
+
+
+def lower_arithmetic(
+    code: Code, op: loop.Arithmetic, operands: Sequence[SSAValue], target: Target
+) -> SSAValue:
+    if type(op) in _INSTRUCTIONS:
+        if isinstance(op, loop.Fma) and not target.has_fma:  # LLVM would call a slow routine
+            return code.op(llvm.FAddOp, code.op(llvm.FMulOp, *operands[:2]), operands[2])
+        return _instruction(code, type(op), dtype_of(op.result.type), operands)
+    result, variant = convert_type(op.result.type), op.variant.data if op.variant else ""
+    source = dtype_of(op.operands[0].type if op.operands else result)
+    match op:
+        case loop.Broadcast():
+            return code.splat(operands[0], lanes_of(result) or 1)
+        case loop.Lanes():
+            return code.constant(list(range(lanes_of(result) or 1)), result)
+        case loop.Compare():
+            return _compare(code, variant, source, *operands)
+        case loop.Bitcast():
+            return (
+                operands[0]
+                if operands[0].type == result
+                else code.op(llvm.BitcastOp, *operands, type=result)
+            )
+        case loop.Convert():
+            return _convert(code, operands[0], source, dtype_of(op.result.type), result)
+        case loop.Combine():
+            return _combine(code, variant, source, operands[0], lanes_of(op.operands[0].type) or 1)
+    raise Error(f"no instruction computes {op.name}; run --expand-math first")
+
+
+def _instruction(
+    code: Code, op: type[Operation], dtype: np.dtype, operands: Sequence[SSAValue]
+) -> SSAValue:
+    instruction, type = _INSTRUCTIONS[op][_COLUMNS[kind(dtype)]], operands[-1].type
+    assert instruction is not None
+    if isinstance(instruction, str):
+        return code.intrinsic(f"{instruction}.{mangle(type)}", operands, type)
+    return code.op(instruction, *operands)
+
+
+def _compare(code: Code, predicate: str, dtype: np.dtype, x: SSAValue, y: SSAValue) -> SSAValue:
+    if kind(dtype) == "f":
+        name = StringAttr("une" if predicate == "ne" else f"o{predicate}")
+        return code.op(extra.FCmpOp, x, y, type=vector_of(i1, lanes_of(x.type)), predicate=name)
+    sign = "" if predicate in ("eq", "ne") else "s" if kind(dtype) == "i" else "u"
+    return code.compare(sign + predicate, x, y)
+
+
+def _convert(
+    code: Code, x: SSAValue, source: np.dtype, wanted: np.dtype, type: Attribute
+) -> SSAValue:
+    grows = kind(source) == "b" or wanted.itemsize > source.itemsize
+    if x.type == type:
+        return x
+    match kind(source), kind(wanted):
+        case _, "b":
+            return _compare(code, "ne", source, x, code.zero(x.type))
+        case "f", "f":
+            cast = llvm.FPExtOp if grows else llvm.FPTruncOp
+        case "f", family:
+            name = "fptosi" if family == "i" else "fptoui"
+            return code.intrinsic(f"{name}.sat.{mangle(type)}.{mangle(x.type)}", [x], type)
+        case family, "f":
+            cast = llvm.SIToFPOp if family == "i" else extra.UIToFPOp
+        case family, _:
+            cast = llvm.TruncOp if not grows else llvm.SExtOp if family == "i" else llvm.ZExtOp
+    return code.op(cast, x, type=type)
+
+
+def _combine(code: Code, combiner: str, dtype: np.dtype, x: SSAValue, used: int) -> SSAValue:
+    """Fold the vector in half until one lane is left."""
+    element, width = element_of(x.type), lanes_of(x.type) or 1
+    if used < width:
+        neutral = code.splat(code.constant(loop.identity(combiner, dtype), element), width)
+        x = code.shuffle(x, neutral, [lane if lane < used else width for lane in range(width)])
+    while width := width // 2:
+        halves = [code.shuffle(x, x, range(start, start + width)) for start in (0, width)]
+        x = _instruction(code, loop.COMBINERS[combiner], dtype, halves)
+    return code.op(extra.ExtractElementOp, x, code.constant(0), type=element)

@@ -1,0 +1,214 @@
+"""Lowering the body of a function: loops become branches, and threaded loops become tasks."""
+
+import math
+from collections import ChainMap
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+from xdsl.dialects import func, llvm
+from xdsl.dialects.builtin import i8, i64
+from xdsl.ir import Block, BlockArgument, Operation, SSAValue
+
+from tfopt.dialects import loop
+from tfopt.dialects.base import describe
+from tfopt.dialects.elements import Elements
+from tfopt.dialects.loop import Axis, Index, Mode, lanes_of
+from tfopt.dialects.types import Spec
+from tfopt.errors import Error
+from tfopt.lowering.loop_to_llvm import denormals, memory
+from tfopt.lowering.loop_to_llvm.arithmetic import lower_arithmetic
+from tfopt.lowering.loop_to_llvm.code import POINTER, Code, convert_type
+from tfopt.runtime.pool import PARALLEL_FOR
+from tfopt.targets import CACHE_LINE, Target
+
+
+@dataclass
+class Output:
+    """The module-level ops made so far."""
+
+    target: Target
+    globals: list[Operation] = field(default_factory=list)
+    functions: list[Operation] = field(default_factory=list)
+    uses_threads: bool = False
+
+    def declare(self, value: Elements) -> str:
+        """A symbol for constant data, which stays outside LLVM and is linked in."""
+        name, type = (
+            f"constant{len(self.globals)}",
+            llvm.LLVMArrayType(Spec.of(value.type).nbytes, i8),
+        )
+        self.globals.append(
+            llvm.GlobalOp(type, name, "external", constant=True, value=value, alignment=CACHE_LINE)
+        )
+        return name
+
+
+class FunctionLowering:
+    """Every function takes the caller's team of threads first, and then its own arguments."""
+
+    def __init__(
+        self, output: Output, name: str, arguments: Sequence[SSAValue], extra: int = 0
+    ) -> None:
+        self._output, self._name = output, name
+        self.code = Code(
+            name, [POINTER, *(convert_type(x.type) for x in arguments), *[i64] * extra]
+        )
+        self.code.isolate()
+        self._team, *own = self.code.arguments
+        self._values: dict[SSAValue, SSAValue] = dict(zip(arguments, own, strict=False))
+        self._addresses = ChainMap[Hashable, SSAValue]()  # a map per open loop
+
+    def finish(self) -> None:
+        self._output.functions.append(self.code.finish())
+
+    def lower_block(self, block: Block) -> None:
+        for op in block.ops:
+            if not isinstance(op, loop.Constant | loop.Yield | func.ReturnOp):
+                self._lower(op)
+
+    def _value(self, value: SSAValue) -> SSAValue:
+        if value not in self._values:
+            constant = value.owner
+            assert isinstance(constant, loop.Constant)
+            self._values[value] = self.code.constant(
+                constant.value.array.item(), convert_type(value.type)
+            )
+        return self._values[value]
+
+    def _lower(self, op: Operation) -> None:
+        code, result = self.code, None
+        match op:
+            case loop.Arithmetic():
+                result = lower_arithmetic(
+                    code, op, list(map(self._value, op.operands)), self._output.target
+                )
+            case loop.Load():
+                result = memory.load(code, self._address(op), op.value.type)
+            case loop.Store():
+                memory.store(code, self._value(op.value), self._address(op), op.value.type)
+            case loop.Prefetch():
+                memory.prefetch(code, self._address(op))
+            case loop.Offset():
+                result = self._sum(op.index)
+            case loop.Nest() if any(axis.mode == Mode.THREADS for axis in op.loops.data):
+                self._fork(op)
+            case loop.Nest():
+                finals = self._loops(op, list(op.axes.items()), list(map(self._value, op.operands)))
+                self._values.update(zip(op.results, finals, strict=True))
+            case loop.View():
+                result = code.offset(self._value(op.source), op.offset.value.data, i8)
+            case loop.Data():
+                result = code.add(llvm.AddressOfOp(self._output.declare(op.value), POINTER))
+            case func.CallOp() if not op.results:
+                code.call(
+                    symbol(op.callee.string_value()), self._team, *map(self._value, op.operands)
+                )
+            case _:
+                raise Error(f"{describe(op)} has no lowering to LLVM")
+        if result is not None:
+            self._values[op.results[0]] = result
+
+    def _sum(self, index: Index) -> SSAValue:
+        code, parts = self.code, [self.code.constant(index.offset)] if index.offset else []
+        for term, stride in index.strides.items():
+            value = self._value(term)
+            parts.append(
+                value if stride == 1 else code.op(llvm.MulOp, value, code.constant(stride))
+            )
+        total = parts[0] if parts else code.constant(0)
+        for part in parts[1:]:
+            total = code.op(llvm.AddOp, total, part)
+        return total
+
+    def _address(self, op: loop.Indexed) -> SSAValue:
+        """Accesses that differ by a constant share a base, as they will share a register."""
+        code, buffer, index = self.code, op.operands[0], op.index
+        element, moving = memory.stored_element(buffer.type), index + -index.offset
+        if (buffer, moving) not in self._addresses:
+            offset = self._sum(moving) if moving.strides else 0
+            self._addresses[buffer, moving] = code.offset(self._value(buffer), offset, element)
+        pointer = code.offset(self._addresses[buffer, moving], index.offset, element)
+        if isinstance(op, loop.Access) and op.lane_offsets is not None:
+            return code.offset(pointer, self._value(op.lane_offsets), element)
+        return pointer
+
+    def _loops(
+        self, nest: loop.Nest, axes: Sequence[tuple[BlockArgument, Axis]], state: Sequence[SSAValue]
+    ) -> Sequence[SSAValue]:
+        if axes:
+            (variable, axis), *inner = axes
+
+            def body(counter: SSAValue, state: Sequence[SSAValue]) -> Sequence[SSAValue]:
+                self._values[variable] = counter
+                return self._loops(nest, inner, state)
+
+            return self.code.repeat(
+                self.code.constant(0), self.code.constant(axis.extent), state, body
+            )
+        self._values.update(zip(nest.carried, state, strict=True))
+        self._addresses = self._addresses.new_child()
+        self.lower_block(nest.block)
+        self._addresses = self._addresses.parents
+        return list(map(self._value, nest.yielded)) if isinstance(nest, loop.Reduce) else []
+
+    def _fork(self, nest: loop.Nest) -> None:
+        """Hand the pool a task, a context with what the nest uses, and the number of iterations."""
+        code, output, captured = self.code, self._output, _captured(nest)
+        name = f"{self._name}.task{len(output.functions)}"
+        part = FunctionLowering(output, f"{name}.part", captured, extra=2)
+        iterations = part._share(nest)
+        part.finish()
+
+        passed = [self._team, *map(self._value, captured)]
+        slot = 8 * max(lanes_of(value.type) or 1 for value in passed)
+        task = Code(name, [POINTER, i64, i64])
+        context, begin, end = task.arguments
+        fetched = [
+            task.load(task.offset(context, slot * n, i8), x.type) for n, x in enumerate(passed)
+        ]
+        with denormals.flushed(task, output.target):
+            task.when(
+                task.compare("ult", begin, end),
+                lambda: task.call(f"{name}.part", *fetched, begin, end),
+            )
+        output.functions.append(task.finish())
+
+        context = code.stack(slot * len(passed))
+        for n, value in enumerate(passed):
+            code.store(value, code.offset(context, slot * n, i8))
+        address = code.add(llvm.AddressOfOp(name, POINTER))
+        code.call(PARALLEL_FOR, self._team, address, context, code.constant(iterations))
+        output.uses_threads = True
+
+    def _share(self, nest: loop.Nest) -> int:
+        """Run the range in the last two arguments of the nest's threaded axes, taken as one."""
+        code, axes = self.code, list(nest.axes.items())
+        shared = [(variable, axis.extent) for variable, axis in axes if axis.mode == Mode.THREADS]
+
+        def body(counter: SSAValue, _: Sequence[SSAValue]) -> Sequence[SSAValue]:
+            for variable, extent in shared[:0:-1]:
+                self._values[variable] = code.op(llvm.URemOp, counter, code.constant(extent))
+                counter = code.op(llvm.UDivOp, counter, code.constant(extent))
+            self._values[shared[0][0]] = counter
+            return self._loops(nest, [pair for pair in axes if pair[1].mode != Mode.THREADS], [])
+
+        code.repeat(code.arguments[-2], code.arguments[-1], [], body)
+        return math.prod(extent for _, extent in shared)
+
+
+def symbol(function: str) -> str:
+    """The LLVM name of a function, which cannot clash with one in the C library."""
+    return f"tfopt.{function}"
+
+
+def _captured(nest: loop.Nest) -> list[SSAValue]:
+    """The values from outside that a nest uses, other than constants."""
+    ops = list(nest.walk())
+    inside = {value for op in ops for value in op.results}
+    inside.update(argument for op in ops if isinstance(op, loop.Nest) for argument in op.block.args)
+    used = dict.fromkeys(operand for op in ops for operand in op.operands)
+    return [
+        value
+        for value in used
+        if value not in inside and not isinstance(value.owner, loop.Constant)
+    ]

@@ -1,0 +1,1 @@
+"""Loading and calling object code. Nothing here imports xDSL."""

@@ -1,0 +1,91 @@
+"""What a program takes and gives, and the checking of arguments against that."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tfopt.errors import Error, require, unknown
+
+Shape = tuple[int | None, ...] | None
+"""None stands for an unknown dimension, or for an unknown rank."""
+
+
+def show(shape: Shape) -> str:
+    if shape is None:
+        return "[...]"
+    return f"[{', '.join('?' if size is None else str(size) for size in shape)}]"
+
+
+def compatible(a: Shape, b: Shape) -> bool:
+    """Whether one tensor could have both shapes."""
+    if a is None or b is None:
+        return True
+    return len(a) == len(b) and all(m == n or None in (m, n) for m, n in zip(a, b, strict=True))
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input or an output."""
+
+    name: str
+    dtype: np.dtype
+    shape: Shape
+
+    @property
+    def is_static(self) -> bool:
+        return self.shape is not None and None not in self.shape
+
+    def accept(self, value: Any) -> np.ndarray:
+        """`value` as compiled code can read it: contiguous, aligned, in native byte order."""
+        array = np.asarray(value) if hasattr(value, "dtype") else self._from_python(value)
+        require(
+            array.dtype.newbyteorder("=") == self.dtype,
+            f"input {self.name!r} must be {self.dtype}, not {array.dtype}",
+        )
+        require(
+            compatible(self.shape, array.shape),
+            f"input {self.name!r} must have shape {show(self.shape)}, not {show(array.shape)}",
+        )
+        return np.require(array, self.dtype, ["C_CONTIGUOUS", "ALIGNED", "ENSUREARRAY"])
+
+    def _from_python(self, value: Any) -> np.ndarray:
+        """Numbers and lists have no dtype of their own, so they take the port's if they fit it."""
+        try:
+            natural = np.asarray(value)
+            kind = natural.dtype.kind
+            fits = (
+                kind in "biu"
+                if self.dtype.kind in "iu"
+                else np.can_cast(natural.dtype, self.dtype, "same_kind")
+            )
+            with np.errstate(all="ignore"):
+                return np.asarray(value, self.dtype) if fits or not natural.size else natural
+        except (ValueError, TypeError, OverflowError) as error:
+            raise Error(f"input {self.name!r} is not an array of {self.dtype}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Signature:
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+
+    def position(self, name: str) -> int:
+        """Which input a name means. "x" and "x:0" are the same tensor."""
+        names = [port.name.removesuffix(":0") for port in self.inputs]
+        if name.removesuffix(":0") not in names:
+            raise unknown("input", name, names)
+        return names.index(name.removesuffix(":0"))
+
+    def bind(self, positional: Sequence[Any], named: Mapping[str, Any]) -> list[np.ndarray]:
+        """A call's arguments, checked and in order."""
+        given = dict(enumerate(positional))
+        for name, value in named.items():
+            position = self.position(name)
+            require(position not in given, f"input {name!r} was given twice")
+            given[position] = value
+        if len(given) != len(self.inputs):
+            names = ", ".join(port.name for port in self.inputs)
+            raise Error(f"expected {len(self.inputs)} input(s) ({names}), got {len(given)}")
+        return [port.accept(given[position]) for position, port in enumerate(self.inputs)]

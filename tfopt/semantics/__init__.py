@@ -1,0 +1,1 @@
+"""What ops mean: the NumPy reference for HLO, and each TensorFlow op in terms of HLO."""

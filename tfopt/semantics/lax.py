@@ -1,0 +1,116 @@
+"""HLO ops as functions of tensors, in the manner of `jax.lax`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tfopt.dialects import hlo
+from tfopt.dialects.types import kind
+from tfopt.semantics.builders import Tensor
+
+Ints = Sequence[int]
+Pairs = Sequence[tuple[int, int]]
+
+
+def _elementwise(op: type[hlo.HloOp]) -> Callable[..., Tensor]:
+    return lambda x, *others: x.builder.elementwise(op, x, *others)
+
+
+maximum = _elementwise(hlo.Maximum)
+minimum = _elementwise(hlo.Minimum)
+select = _elementwise(hlo.Select)
+sqrt = _elementwise(hlo.Sqrt)
+rsqrt = _elementwise(hlo.Rsqrt)
+exp = _elementwise(hlo.Exponential)
+tanh = _elementwise(hlo.Tanh)
+logistic = _elementwise(hlo.Logistic)
+
+
+def convert(x: Tensor, dtype: Any) -> Tensor:
+    return x if x.dtype == dtype else x.apply(hlo.Convert, dtype=np.dtype(dtype))
+
+
+def reshape(x: Tensor, shape: Ints) -> Tensor:
+    return x if x.shape == tuple(shape) else x.apply(hlo.Reshape, shape=shape)
+
+
+def transpose(x: Tensor, order: Ints) -> Tensor:
+    return x if list(order) == sorted(order) else x.apply(hlo.Transpose, permutation=order)
+
+
+def crop(x: Tensor, shape: Ints) -> Tensor:
+    """The first elements along each dimension."""
+    if x.shape == tuple(shape):
+        return x
+    return x.apply(hlo.Slice, start_indices=[0] * x.rank, limit_indices=shape, strides=[1] * x.rank)
+
+
+def pad(x: Tensor, value: Tensor, edges: Pairs, gaps: Ints | None = None) -> Tensor:
+    low, high = [edge[0] for edge in edges], [edge[1] for edge in edges]
+    gaps = gaps or [0] * x.rank
+    if not any((*low, *high, *gaps)):
+        return x
+    return x.apply(
+        hlo.Pad, value, edge_padding_low=low, edge_padding_high=high, interior_padding=gaps
+    )
+
+
+def concatenate(parts: Sequence[Tensor], axis: int) -> Tensor:
+    return parts[0].apply(hlo.Concatenate, *parts[1:], dimension=axis)
+
+
+def dot(lhs: Tensor, rhs: Tensor, lhs_axis: int, rhs_axis: int) -> Tensor:
+    dims = hlo.DotDimensions((), (), (lhs_axis,), (rhs_axis,))
+    return lhs.apply(hlo.DotGeneral, rhs, dot_dimension_numbers=dims, dtype=lhs.dtype)
+
+
+def convolution(
+    image: Tensor,
+    filters: Tensor,
+    dims: hlo.ConvolutionDimensions,
+    strides: Ints,
+    padding: Pairs,
+    dilations: Ints,
+) -> Tensor:
+    return image.apply(
+        hlo.Convolution,
+        filters,
+        dimension_numbers=dims,
+        window_strides=strides,
+        padding=np.array(padding, np.int64),
+        rhs_dilation=dilations,
+        feature_group_count=image.shape[dims.lhs[1]] // filters.shape[dims.rhs[1]],
+        dtype=image.dtype,
+    )
+
+
+def _identity(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:
+    if combiner is hlo.Add:
+        return x.scalar(0)
+    limits = (
+        (-np.inf, np.inf)
+        if kind(x.dtype) == "f"
+        else (np.iinfo(x.dtype).min, np.iinfo(x.dtype).max)
+    )
+    return x.scalar(limits[(hlo.Maximum, hlo.Minimum).index(combiner)])
+
+
+def reduce(combiner: type[hlo.HloOp], x: Tensor, axes: Ints) -> Tensor:
+    """The sum, maximum or minimum over `axes`."""
+    if not axes:
+        return x
+    return x.apply(hlo.Reduce, _identity(combiner, x), dimensions=sorted(axes), combiner=combiner)
+
+
+def reduce_window(
+    combiner: type[hlo.HloOp], x: Tensor, extents: Ints, strides: Ints, padding: Pairs
+) -> Tensor:
+    return x.apply(
+        hlo.ReduceWindow,
+        _identity(combiner, x),
+        window_dimensions=extents,
+        window_strides=strides,
+        padding=np.array(padding, np.int64),
+        combiner=combiner,
+    )

@@ -1,0 +1,98 @@
+"""What the commands share: the flags that describe a model, and the way they end."""
+
+import argparse
+import functools
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from importlib import metadata
+
+from xdsl.dialects.builtin import ModuleOp
+
+from tfopt import targets
+from tfopt.dialects.base import name_of
+from tfopt.dialects.module import signature, specialize
+from tfopt.errors import Error, require, within
+from tfopt.formats import files
+from tfopt.transforms.numerics import LEVELS
+
+STANDARD_INPUT = "-"
+Arguments = Sequence[str] | None
+
+
+def command(body: Callable[[list[str]], None]) -> Callable[..., int]:
+    """An entry point that gives 0, or 1 and a message for bad input. argparse exits with 2."""
+
+    @functools.wraps(body)
+    def main(arguments: Arguments = None) -> int:
+        try:
+            body(list(sys.argv[1:] if arguments is None else arguments))
+            sys.stdout.flush()
+        except Error as error:
+            print(f"error: {error}", file=sys.stderr)
+            return 1
+        except BrokenPipeError:  # the reader had enough; keep Python from complaining at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except KeyboardInterrupt:
+            return 130
+        return 0
+
+    return main
+
+
+def parser_for(name: str, description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(name, description=description, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=metadata.version("tfopt"))
+    add = parser.add_argument_group("the model").add_argument
+    add(
+        "model",
+        nargs="?",
+        default=STANDARD_INPUT,
+        help="a .pb, .pbtxt or .mlir file; by default, MLIR from standard input",
+    )
+    add("--inputs", type=_names, metavar="A,B", help="the tensors to feed, in call order")
+    add("--outputs", type=_names, metavar="C,D", help="the tensors to fetch")
+    add("--signature", metavar="KEY", help="which signature of a SavedModel to use")
+    add("--init", type=_names, metavar="NODES", help="nodes to run once, before the first call")
+    add(
+        "--shape",
+        type=_named_shape,
+        action="append",
+        default=[],
+        metavar="NAME=1x28x28",
+        help="fix the shape of an input; once per input",
+    )
+    add("--numerics", choices=LEVELS, default="default", help="how far results may change")
+    add("--target", choices=[targets.HOST, *targets.TARGETS], default=targets.HOST)
+    return parser
+
+
+def load_model(flags: argparse.Namespace) -> ModuleOp:
+    ends = flags.inputs, flags.outputs, flags.signature, flags.init
+    if flags.model == STANDARD_INPUT:
+        require(not sys.stdin.isatty(), "name a model, or pipe MLIR to standard input")
+        module = files.parse(sys.stdin.buffer.read(), "<stdin>", ".mlir", *ends)
+    else:
+        module = files.load(flags.model, *ends)
+    with within(name_of(module)):
+        specialize(module, {signature(module).position(name): shape for name, shape in flags.shape})
+    return module
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name or "=" not in text:
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
+    return name, value
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _named_shape(text: str) -> tuple[str, tuple[int, ...]]:
+    name, sizes = assignment(text)
+    if not re.fullmatch(r"([0-9]{1,18}(x[0-9]{1,18})*)?", sizes):
+        raise argparse.ArgumentTypeError(f"expected sizes like 1x28x28, not {sizes!r}")
+    return name, tuple(int(size) for size in sizes.split("x") if size)

@@ -1,0 +1,118 @@
+"""`tfopt-run`: compile a model of any stage, and run it."""
+
+import argparse
+import statistics
+import time
+import zipfile
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from tfopt.dialects.base import name_of
+from tfopt.dialects.module import signature
+from tfopt.dialects.types import Spec, kind
+from tfopt.errors import Error, require, within
+from tfopt.execution.api import compile, interpret
+from tfopt.execution.program import Program
+from tfopt.formats.files import replacing
+from tfopt.runtime.signature import Port, Signature, show
+from tfopt.tools.command import assignment, command, load_model, parser_for
+
+_BENCH_SECONDS = 1.0
+_BENCH_CALLS = 5  # at least
+
+
+@command
+def main(arguments: list[str]) -> None:
+    flags = _parser().parse_args(arguments)
+    module = load_model(flags)
+    given = [(name, _read(path)) for name, path in flags.input]
+    with within(name_of(module)):
+        arrays = _arguments(signature(module), given, flags.random)
+    start = time.perf_counter()
+    if flags.interpret:
+        program = interpret(module)
+    else:
+        program = compile(module, flags.threads, flags.target, numerics=flags.numerics)
+    results = program(*arrays)
+    first = time.perf_counter() - start
+    for port, array in zip(program.outputs, results, strict=True):
+        values = np.array2string(array, precision=6, suppress_small=True, threshold=64)
+        print(f"{port.name}: {Spec(array.dtype, array.shape)}\n{values}")
+    if flags.bench:
+        _bench(program, arrays, first)
+    if flags.output:
+        _write(flags.output, {p.name: x for p, x in zip(program.outputs, results, strict=True)})
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = parser_for("tfopt-run", "Compile a model, run it, and print its outputs.")
+    add = parser.add_argument_group("running").add_argument
+    add(
+        "--input",
+        type=assignment,
+        action="append",
+        default=[],
+        metavar="NAME=a.npy",
+        help="the value of an input",
+    )
+    add("--random", action="store_true", help="make up the other inputs, the same every time")
+    add("--bench", action="store_true", help="time repeated calls")
+    add("--threads", type=int, metavar="N", help="by default, one per core")
+    add("--interpret", action="store_true", help="run the NumPy reference instead")
+    add("-o", dest="output", metavar="OUT.npz", help="save the outputs under their names")
+    return parser
+
+
+def _read(path: str) -> np.ndarray:
+    try:
+        with open(path, "rb") as file:
+            return np.lib.format.read_array(file, allow_pickle=False)
+    except (OSError, ValueError, MemoryError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise Error(f"{path}: cannot read it as a .npy file: {cause}") from None
+
+
+def _write(path: str, arrays: Mapping[str, np.ndarray]) -> None:
+    # Not np.savez, which would take an output called "file" for its own keyword.
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def _arguments(
+    ends: Signature, given: Sequence[tuple[str, np.ndarray]], random: bool
+) -> list[np.ndarray]:
+    arrays = {ends.position(name): array for name, array in given}
+    require(len(arrays) == len(given), "an input was given twice")
+    for position, port in enumerate(ends.inputs):
+        if position not in arrays:
+            advice = f"pass --input {port.name.removesuffix(':0')}=FILE.npy or --random"
+            require(random, f"input {port.name!r} has no value; {advice}")
+            arrays[position] = _made_up(port, np.random.default_rng(position))
+    return ends.bind([arrays[position] for position in sorted(arrays)], {})
+
+
+def _made_up(port: Port, generator: np.random.Generator) -> np.ndarray:
+    """Normal floats, or integers that are safe as indices. An unknown first dimension is 1."""
+    known = port.shape is not None and None not in port.shape[1:]
+    advice = f"fix it with --shape {port.name.removesuffix(':0')}=AxBxC"
+    require(known, f"input {port.name!r} has shape {show(port.shape)}; {advice}")
+    shape = [1 if size is None else size for size in port.shape or ()]
+    try:
+        if kind(port.dtype) in "fc":
+            return np.asarray(generator.standard_normal(shape), port.dtype)
+        return np.asarray(generator.integers(2, size=shape), port.dtype)
+    except (MemoryError, ValueError):
+        raise Error(f"input {port.name!r} of shape {show(port.shape)} is too large") from None
+
+
+def _bench(program: Program, arrays: Sequence[np.ndarray], first: float) -> None:
+    times, stop = list[float](), time.perf_counter() + _BENCH_SECONDS
+    while len(times) < _BENCH_CALLS or time.perf_counter() < stop:
+        start = time.perf_counter()
+        program(*arrays)
+        times.append(time.perf_counter() - start)
+    print(f"first result after {first:.2f} s")
+    print(f"median of {len(times)} calls: {statistics.median(times) * 1000:.4g} ms")

@@ -1,0 +1,129 @@
+"""Laying out the right operand of a contraction in the order in which its kernel reads it.
+
+The columns are cut into panels as wide as the register tile, and each panel is stored whole. Both
+the packing and its inverse are ordinary HLO. The inverse goes inside the kernel, where it becomes
+index arithmetic; the packing is evaluated now for a constant, and is a kernel of its own otherwise.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import BlockArgument
+from xdsl.rewriter import InsertPoint, Rewriter
+
+from tfopt import targets
+from tfopt.dialects import hlo
+from tfopt.dialects.base import constant_value
+from tfopt.dialects.types import Spec
+from tfopt.semantics import lax
+from tfopt.semantics.builders import Emitter, Evaluator, Tensor
+from tfopt.transforms.hlo.fusion import Fuse
+from tfopt.transforms.passes import TensorPass
+from tfopt.transforms.tiles import Product
+
+_ROWS_THAT_REPAY_A_COPY = 16
+
+
+@dataclass(frozen=True)
+class _Panels:
+    shape: tuple[int, ...]  # before packing
+    column: int  # the dimension that is cut
+    batch: tuple[int, ...]  # the dimensions that stay outermost
+    width: int
+
+    @property
+    def _cut_shape(self) -> tuple[int, ...]:
+        count = -(-self.shape[self.column] // self.width)
+        return (*self.shape[: self.column], count, self.width, *self.shape[self.column + 1 :])
+
+    @property
+    def _order(self) -> list[int]:
+        outer = [*(d + (d > self.column) for d in self.batch), self.column]
+        lane = self.column + 1
+        return [*outer, *(d for d in range(len(self.shape) + 1) if d not in (*outer, lane)), lane]
+
+    @property
+    def _padded_shape(self) -> list[int]:
+        return [
+            size + (-size % self.width if d == self.column else 0)
+            for d, size in enumerate(self.shape)
+        ]
+
+    @property
+    def moves_data(self) -> bool:
+        order = [d for d in self._order if self._cut_shape[d] > 1]
+        return order != sorted(order)
+
+    def pack(self, x: Tensor) -> Tensor:
+        edges = [
+            (0, padded - size) for padded, size in zip(self._padded_shape, self.shape, strict=True)
+        ]
+        return lax.transpose(
+            lax.reshape(lax.pad(x, x.scalar(0), edges), self._cut_shape), self._order
+        )
+
+    def unpack(self, packed: Tensor) -> Tensor:
+        cut = lax.transpose(packed, np.argsort(self._order).tolist())
+        return lax.crop(lax.reshape(cut, self._padded_shape), self.shape)
+
+
+@dataclass(frozen=True)
+class PackWeights(TensorPass):
+    """Store the weights of each fused dot and convolution in panels that suit the target."""
+
+    name = "pack-weights"
+    target: str = targets.HOST
+
+    def run_on(self, function: FuncOp) -> None:
+        target, block = targets.named(self.target), function.body.block
+        for fusion in [op for op in block.ops if isinstance(op, hlo.Fusion)]:
+            for op in [op for op in fusion.body.ops if isinstance(op, hlo.Contraction)]:
+                weights = op.operands[1]
+                if isinstance(weights, BlockArgument) and weights.has_one_use():
+                    is_constant = constant_value(fusion.operands[weights.index]) is not None
+                    if (panels := _panels(op, is_constant, target)) and panels.moves_data:
+                        _pack_operand(fusion, op, weights, panels)
+        Fuse().run_on(function)  # the packing of operands that are not constant
+
+
+def _panels(op: hlo.Contraction, is_constant: bool, target: targets.Target) -> _Panels | None:
+    """The packing for `op`, if the last dimension of its result runs along columns of weights."""
+    lhs, rhs = map(Spec.of, op.operands)
+    params, result = op.params, op.spec
+    if isinstance(op, hlo.DotGeneral):
+        batch, free, _ = params["dot_dimension_numbers"].side(1, rhs.rank)
+        if not free:
+            return None
+        column, reuse = free[-1], math.prod(result.shape[len(batch) : -len(free)])
+        rows, row_stride = reuse, op.depth(rhs, params)
+    else:
+        dims = params["dimension_numbers"]
+        if params["feature_group_count"] > 1 or dims.result[1] != result.rank - 1:
+            return None
+        batch, column, reuse = (), dims.rhs[0], math.prod(result.shape[:-1])
+        # A tile runs along one line of the image, unless the image is just a list of pixels.
+        rows = reuse if lhs.shape[:-1] == result.shape[:-1] else result.shape[-2]
+        row_stride = lhs.shape[-1]
+    if not (result.size and rhs.size) or not (is_constant or reuse >= _ROWS_THAT_REPAY_A_COPY):
+        return None
+    product = Product(
+        rows, rhs.shape[column], op.depth(rhs, params), result.dtype.itemsize, row_stride
+    )
+    return _Panels(rhs.shape, column, batch, product.best_tile(target).columns)
+
+
+def _pack_operand(
+    fusion: hlo.Fusion, op: hlo.Contraction, weights: BlockArgument, panels: _Panels
+) -> None:
+    outside, source = Emitter(InsertPoint.before(fusion)), fusion.operands[weights.index]
+    outside.location = fusion.location
+    if (array := constant_value(source)) is not None:
+        packed = outside.constant(panels.pack(Evaluator().constant(array)).value)
+    else:
+        packed = panels.pack(outside.wrap(source))
+    fusion.operands[weights.index] = packed.value
+    inside = Emitter(InsertPoint.before(op))
+    argument = Rewriter.replace_value_with_new_type(weights, packed.value.type)
+    op.operands[1] = panels.unpack(inside.wrap(argument)).value

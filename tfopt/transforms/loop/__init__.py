@@ -1,0 +1,1 @@
+"""Passes that schedule loops for a target."""

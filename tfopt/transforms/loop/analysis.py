@@ -1,0 +1,43 @@
+"""Questions that the loop passes ask of a nest."""
+
+from collections.abc import Iterable, Iterator
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from tfopt.dialects import loop
+
+
+def dependents(nest: loop.Nest, variables: Iterable[SSAValue]) -> set[SSAValue]:
+    """The values in `nest` that differ when `variables` do, and the variables themselves."""
+    found = set(variables)
+    pending = list(found)
+    while pending:
+        for use in pending.pop().uses:
+            op, affected = use.operation, list[SSAValue]()
+            while op is not nest and op is not None:  # a loop that holds the use is affected too
+                affected += [*op.results, *(op.carried if isinstance(op, loop.Nest) else ())]
+                op = op.parent_op()
+            pending += [value for value in affected if value not in found]
+            found.update(affected)
+    return found
+
+
+def uses_any(op: Operation, values: set[SSAValue]) -> bool:
+    return any(not values.isdisjoint(inner.operands) for inner in op.walk())
+
+
+def executions(block: Block, times: int = 1) -> Iterator[tuple[Operation, int]]:
+    """Each op in a block that is not a loop, with how often it runs per run of the block."""
+    for op in block.ops:
+        if isinstance(op, loop.Nest):
+            yield from executions(op.block, times * op.trips)
+        elif not isinstance(op, loop.Constant | loop.Yield):
+            yield op, times
+
+
+def nests_in(block: Block) -> list[loop.Nest]:
+    return [op for op in block.ops if isinstance(op, loop.Nest)]
+
+
+def innermost_first(root: Operation) -> list[loop.Nest]:
+    return [op for op in root.walk(region_first=True) if isinstance(op, loop.Nest)]

@@ -1,0 +1,58 @@
+"""Choosing the loops that threads share."""
+
+import math
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Operation
+
+from tfopt import targets
+from tfopt.dialects import loop
+from tfopt.dialects.loop import Mode
+from tfopt.dialects.module import functions
+from tfopt.dialects.types import dtype_of
+from tfopt.transforms.loop.analysis import executions, nests_in
+from tfopt.transforms.loop.schedule import set_modes
+from tfopt.transforms.passes import Pass
+
+_ENOUGH_ITERATIONS = 256  # to keep many threads evenly loaded
+
+
+@dataclass(frozen=True)
+class ParallelizeLoops(Pass):
+    """Mark the outer axes of each nest `threads`, if it has `min-work` instructions to share."""
+
+    name = "parallelize-loops"
+    target: str = targets.HOST
+    min_work: int = 20_000
+
+    def run(self, module: ModuleOp) -> None:
+        for function in functions(module):
+            self._mark(function.body.blocks[0], targets.named(self.target))
+
+    def _mark(self, block: Block, target: targets.Target) -> None:
+        for nest in nests_in(block):
+            if not isinstance(nest, loop.Parallel) or any(
+                a.mode == Mode.THREADS for a in nest.loops.data
+            ):
+                continue
+            work = sum(
+                times * _instructions(op, target)
+                for op, times in executions(nest.block, nest.trips)
+            )
+            if nest.trips == 1:
+                self._mark(nest.block, target)
+            elif work >= self.min_work:
+                iterations = 1
+                for variable, axis in nest.axes.items():
+                    if axis.mode != Mode.SERIAL or iterations >= _ENOUGH_ITERATIONS:
+                        break
+                    set_modes(nest, {variable: Mode.THREADS})
+                    iterations *= axis.extent
+
+
+def _instructions(op: Operation, target: targets.Target) -> int:
+    if not (isinstance(op, loop.Access | loop.Arithmetic) and not isinstance(op, loop.Broadcast)):
+        return 1
+    type = (op.value if isinstance(op, loop.Access) else op.result).type
+    return math.ceil((loop.lanes_of(type) or 1) / target.lanes(dtype_of(type).itemsize))

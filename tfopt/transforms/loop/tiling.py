@@ -1,0 +1,160 @@
+"""Choosing the schedule of each nest. The choice rests on strides alone, not on what the op was."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import ModuleOp, UnitAttr
+from xdsl.ir import Block, BlockArgument, Operation
+
+from tfopt import targets
+from tfopt.dialects import loop
+from tfopt.dialects.loop import Mode
+from tfopt.dialects.module import functions
+from tfopt.dialects.types import dtype_of
+from tfopt.transforms.loop.analysis import dependents, executions, nests_in
+from tfopt.transforms.loop.schedule import Cut, set_modes, tile
+from tfopt.transforms.passes import Pass
+from tfopt.transforms.tiles import Product
+
+_INDEPENDENT_VECTORS = 4  # in flight at once, to hide latency
+_COMBINING_COST = 12  # of merging the lanes of a vector, in instructions
+_LONGEST_UNROLLED_WINDOW = 7
+
+
+@dataclass(frozen=True)
+class TileLoops(Pass):
+    """Tile and reorder each nest, and mark the axes to vectorize and to unroll."""
+
+    name = "tile-loops"
+    target: str = targets.HOST
+
+    def run(self, module: ModuleOp) -> None:
+        for function in functions(module):
+            _schedule_block(function.body.blocks[0], targets.named(self.target))
+
+
+def _schedule_block(block: Block, target: targets.Target) -> None:
+    for nest in nests_in(block):
+        if isinstance(nest, loop.Reduce):
+            _Scheduler(nest, target).spread_over_lanes()
+        elif isinstance(nest, loop.Parallel) and not nest.tiled:
+            nest.properties["tiled"] = UnitAttr()
+            _Scheduler(nest, target).schedule()
+
+
+class _Scheduler:
+    def __init__(self, nest: loop.Nest, target: targets.Target) -> None:
+        self._nest, self._target, self._axes = nest, target, nest.axes
+        self._ops = list(executions(nest.block))
+        accesses = [op for op, _ in self._ops if isinstance(op, loop.Access)]
+        self._itemsize = max((dtype_of(op.value.type).itemsize for op in accesses), default=4)
+        self._lanes = target.lanes(self._itemsize)
+
+    def schedule(self) -> None:
+        """Vectorize a parallel nest along one of its axes, or else vectorize the loops inside it."""
+        inner = nests_in(self._nest.block)
+        column = self._best_axis()
+        if (
+            column is None
+            or any(isinstance(nest, loop.Parallel) for nest in inner)
+            or self._cost_of_vectorizing(inner) < self._cost(column)
+        ):
+            _schedule_block(self._nest.block, self._target)
+        elif inner:
+            self._tile_for_registers(column, max(inner, key=lambda nest: nest.trips))
+        else:
+            self._vectorize(column)
+
+    def spread_over_lanes(self) -> None:
+        """Give a reduction a partial result per lane."""
+        is_scheduled = any(axis.mode != Mode.SERIAL for axis in self._axes.values())
+        if not is_scheduled and (variable := self._best_axis()) is not None:
+            self._vectorize(variable)
+
+    def _vectorize(self, variable: BlockArgument) -> None:
+        extent, widest = self._axes[variable].extent, _INDEPENDENT_VECTORS * self._lanes
+        is_reduction = isinstance(self._nest, loop.Reduce)
+        if extent <= widest * (1 if is_reduction else 2):
+            size = extent
+        else:
+            size = next((n for n in (widest, widest // 2) if extent % n == 0), widest)
+        tile(self._nest, {variable: Cut(size, Mode.VECTOR)})
+
+    # Costs are in instructions per iteration of the nest's body.
+
+    def _best_axis(self) -> BlockArgument | None:
+        """The axis along which vectors cost least, if they beat scalars."""
+        scalar = sum(times for _, times in self._ops)
+        has_vectors = any(loop.lanes_of(v.type) for op in self._nest.walk() for v in op.results)
+        best = min(reversed(self._axes), key=self._cost, default=None)
+        return best if best is not None and not has_vectors and self._cost(best) < scalar else None
+
+    def _cost(self, variable: BlockArgument) -> float:
+        extent, varying = self._axes[variable].extent, dependents(self._nest, [variable])
+        used_lanes = extent / math.ceil(extent / self._lanes)
+
+        def instructions(op: Operation) -> float:
+            if not isinstance(op, loop.Access):
+                return 1
+            index = op.index
+            if index[variable] in (0, 1) and varying.isdisjoint(index.strides.keys() - {variable}):
+                return 1
+            return used_lanes * (2 if isinstance(op, loop.Store) else 1.5)  # a lane at a time
+
+        return sum(times * instructions(op) for op, times in self._ops) / used_lanes
+
+    def _cost_of_vectorizing(self, inner: Sequence[loop.Nest]) -> float:
+        cost = sum(times for op, times in self._ops if op.parent is self._nest.block)
+        for nest in inner:
+            scheduler = _Scheduler(nest, self._target)
+            cost += (
+                nest.trips * min(map(scheduler._cost, nest.axes), default=math.inf)
+                + _COMBINING_COST
+            )
+        return cost
+
+    def _tile_for_registers(self, column: BlockArgument, reduction: loop.Nest) -> None:
+        """Keep a tile of accumulators in registers, so that each load feeds several of them."""
+        loads = [op.index for op, _ in executions(reduction.block) if isinstance(op, loop.Load)]
+        # The weights are the vectors that stay the same from one row of the tile to the next.
+        choices = [
+            (row, weights)
+            for row in reversed(self._axes)
+            for weights in loads
+            if weights[column] and not weights[row] and any(index[row] for index in loads)
+        ]
+        extent = self._axes[column].extent
+        if not choices:
+            size = (
+                Product(1, extent, reduction.trips, self._itemsize).best_tile(self._target).columns
+            )
+            tile(self._nest, {column: Cut(size, Mode.VECTOR, self._lanes)})
+            return
+        row, weights = max(choices, key=lambda choice: self._axes[choice[0]].extent)
+        inputs = next(index for index in loads if index[row])
+        taps = self._unroll_window(reduction) if inputs[column] else 0
+        product = Product(
+            self._axes[row].extent, extent, reduction.trips, self._itemsize, inputs[row], taps
+        )
+        size = product.best_tile(self._target)
+        # Weights that fit the cache are swept once per tile of rows. Larger ones are taken a
+        # panel at a time, and the rows are swept instead.
+        own = [v for v in self._axes if weights[v] and not inputs[v]]
+        footprint = math.prod(self._axes[v].extent for v in own) * reduction.trips * self._itemsize
+        order = list(self._axes)
+        if footprint > self._target.l2_bytes // 2:
+            order.sort(key=lambda variable: not weights[variable])
+        cuts = {
+            row: Cut(size.rows, Mode.UNROLL),
+            column: Cut(size.columns, Mode.VECTOR, self._lanes),
+        }
+        tile(self._nest, cuts, order)
+
+    def _unroll_window(self, reduction: loop.Nest) -> int:
+        """Unroll a short last axis, so that the windows of neighbouring rows share their loads."""
+        for variable, axis in list(reduction.axes.items())[-1:]:
+            if axis.extent <= _LONGEST_UNROLLED_WINDOW:
+                set_modes(reduction, {variable: Mode.UNROLL})
+                return axis.extent
+        return 1

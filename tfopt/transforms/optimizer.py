@@ -1,0 +1,77 @@
+"""`optimize`: the default passes, and the options that turn them on and off."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+
+from tfopt.dialects.module import require_module
+from tfopt.errors import require, unknown
+from tfopt.transforms.constant_fold import ConstantFold
+from tfopt.transforms.cse import Cse
+from tfopt.transforms.graph.batch_norm import FoldBatchNorm
+from tfopt.transforms.hlo.inline import InlineCalls
+from tfopt.transforms.numerics import Numerics
+from tfopt.transforms.passes import Pass, run_passes
+from tfopt.transforms.prune import Prune
+
+Options = Mapping[str, Any] | None
+
+# The keys of tf.config.optimizer.set_experimental_options, with TensorFlow's defaults.
+_DEFAULTS: dict[str, Any] = {
+    "arithmetic_optimization": True,
+    "constant_folding": True,
+    "dependency_optimization": True,
+    "function_optimization": True,
+    "implementation_selector": True,
+    "layout_optimizer": True,
+    "loop_optimization": True,
+    "remapping": True,
+    "shape_optimization": True,
+    "use_plugin_optimizers": True,
+    "auto_mixed_precision": False,
+    "auto_mixed_precision_mkl": False,
+    "auto_mixed_precision_onednn_bfloat16": False,
+    "auto_parallel": False,
+    "debug_stripper": False,
+    "disable_meta_optimizer": False,
+    "disable_model_pruning": False,
+    "pin_to_host_optimization": False,
+    "scoped_allocator_optimization": False,
+    "min_graph_nodes": 0,
+}
+
+
+def resolve(options: Options) -> dict[str, Any]:
+    """Every option's value. Unknown keys are refused, as are those whose effect would be missed."""
+    require(options is None or isinstance(options, Mapping), "options must be a dictionary")
+    for key, value in (options or {}).items():
+        if key not in _DEFAULTS:
+            raise unknown("option", key, _DEFAULTS)
+        require(not (value and key.startswith("auto_mixed_precision")), f"{key} is not supported")
+    return _DEFAULTS | dict(options or {})
+
+
+def pipeline(options: Options = None, numerics: str = "default") -> list[Pass]:
+    on = resolve(options)
+    Numerics.named(numerics)
+    steps = [
+        (on["function_optimization"], InlineCalls()),
+        (not on["disable_model_pruning"], Prune()),
+        (on["constant_folding"], ConstantFold()),
+        (on["remapping"], FoldBatchNorm(numerics)),
+        (on["arithmetic_optimization"], Cse()),
+    ]
+    return [step for is_on, step in steps if is_on and not on["disable_meta_optimizer"]]
+
+
+def optimize(module: ModuleOp, options: Options = None, numerics: str = "default") -> ModuleOp:
+    """An optimized copy of a graph or HLO module.
+
+    `options` has the keys of `tf.config.optimizer.set_experimental_options`. `numerics` is
+    "exact", "default" or "fast": how far a rewrite may change floating-point results.
+    """
+    require_module(module)
+    passes, module = pipeline(options, numerics), module.clone()
+    run_passes(passes, module)
+    return module

@@ -1,0 +1,53 @@
+"""The base of tfopt's passes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.passes import ModulePass
+
+from tfopt.dialects.base import name_of
+from tfopt.dialects.module import ARENA_BYTES, functions, is_on_tensors
+from tfopt.errors import within
+from tfopt.transforms.numerics import Numerics
+
+
+@dataclass(frozen=True)
+class Pass(ModulePass):
+    """A pass leaves alone what it does not apply to, so any pipeline can resume at any stage.
+
+    Options are dataclass fields. Those called `numerics` and `target` follow the command's flags.
+    """
+
+    LEVEL: ClassVar[Numerics] = Numerics.EXACT  # the most that it changes, where rules do not say
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        with within(name_of(op)):
+            self.run(op)
+
+    def run(self, module: ModuleOp) -> None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class TensorPass(Pass):
+    """A pass on each function of graph or HLO ops."""
+
+    def run(self, module: ModuleOp) -> None:
+        if is_on_tensors(module):
+            module.attributes.pop(ARENA_BYTES, None)  # any change voids an assignment of buffers
+            for function in functions(module):
+                self.run_on(function)
+                function.update_function_type()  # a rewrite can make a result's shape better known
+
+    def run_on(self, function: FuncOp) -> None:
+        raise NotImplementedError
+
+
+def run_passes(passes: Iterable[ModulePass], module: ModuleOp) -> None:
+    context = Context()
+    for step in passes:
+        step.apply(context, module)

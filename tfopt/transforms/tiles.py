@@ -1,0 +1,93 @@
+"""The cost model that sizes the register tile of a contraction.
+
+A tile is `rows` by `columns` of accumulators, with the columns in vector registers. Each step of
+the sum loads one row of weights, and one input per row of the tile.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tfopt.targets import CACHE_LINE, Target
+
+# Typical of recent cores.
+_FMAS_PER_CYCLE = 2
+_LOADS_PER_CYCLE = 2
+_FMA_LATENCY = 4
+_L2_BYTES_PER_CYCLE = 32
+
+_WIDEST = 8  # vectors
+_REMAINDER_PENALTY = 1.03  # a remainder is another loop nest, and another trip through memory
+_SPILLED_PANEL_PENALTY = 1.2
+
+
+class Tile(NamedTuple):
+    rows: int
+    columns: int
+
+
+def registers_for(columns: int, lanes: int) -> int:
+    """How many vectors a row of a tile takes. One with a ragged end is padded to a power of two."""
+    count, ragged = divmod(columns, lanes)
+    return 1 << count.bit_length() if ragged else count
+
+
+@dataclass(frozen=True)
+class Product:
+    """A matrix product, or something that loops like one."""
+
+    rows: int
+    columns: int
+    depth: int  # steps of the sum
+    itemsize: int
+    row_stride: int = 1  # in elements, between the inputs of neighbouring rows
+    taps: int = 0  # for a depthwise window: steps unrolled, each with its own weights in registers
+
+    def best_tile(self, target: Target) -> Tile:
+        lanes = target.lanes(self.itemsize)
+        widths = {min(self.columns, count * lanes) for count in range(1, _WIDEST + 1)}
+        tiles = [
+            Tile(rows, columns)
+            for columns in sorted(widths, reverse=True)
+            for rows in range(1, 1 + min(self.rows, self._most_rows(columns, target)))
+        ]
+        return min(tiles, key=lambda tile: self._cycles(tile, target))
+
+    def _most_rows(self, columns: int, target: Target) -> int:
+        vectors = registers_for(columns, target.lanes(self.itemsize))
+        operands = 2 * self.taps * vectors if self.taps else vectors + 1
+        by_registers = (target.vector_registers - operands) // vectors
+        # Rows that lie a multiple of a cache way apart compete for the same few lines.
+        way, stride = target.l1_bytes // target.l1_ways, self.row_stride * self.itemsize
+        sets = way // max(stride & -stride, CACHE_LINE) or 1
+        return max(1, min(by_registers, sets * (target.l1_ways - 2)))
+
+    def _cycles(self, tile: Tile, target: Target) -> float:
+        heights, widths = _pieces(self.rows, tile.rows), _pieces(self.columns, tile.columns)
+        cycles = sum(
+            down * across * self._step_cycles(Tile(rows, columns), target)
+            for rows, down in heights
+            for columns, across in widths
+        )
+        cycles *= _REMAINDER_PENALTY ** (len(heights) * len(widths) - 1)
+        panel = self.depth * tile.columns * self.itemsize
+        is_reread = self.rows > tile.rows
+        return cycles * (
+            _SPILLED_PANEL_PENALTY if is_reread and panel > target.l2_bytes * 0.6 else 1
+        )
+
+    def _step_cycles(self, tile: Tile, target: Target) -> float:
+        vectors = registers_for(tile.columns, target.lanes(self.itemsize))
+        loads = vectors + tile.rows * (vectors / self.taps if self.taps else 1)
+        bounds = (
+            tile.rows * vectors / _FMAS_PER_CYCLE,
+            loads / _LOADS_PER_CYCLE,
+            vectors * target.vector_bytes / _L2_BYTES_PER_CYCLE,
+            _FMA_LATENCY,
+        )
+        return max(bounds) + loads / 16 + 0.25  # nothing overlaps perfectly, and the loop branches
+
+
+def _pieces(extent: int, size: int) -> list[tuple[int, int]]:
+    """The sizes of the tiles that cover `extent`, each with its count."""
+    whole, rest = divmod(extent, size)
+    return [(size, whole), (rest, 1)] if rest else [(size, whole)]
