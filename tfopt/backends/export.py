@@ -28,6 +28,12 @@ def _gep(builder: ir.IRBuilder, op: extra.GEPOp, base: Any, offset: Any) -> Any:
     return pointer
 
 
+def _alloca(builder: ir.IRBuilder, op: llvm.AllocaOp, size: Any) -> Any:
+    pointer = builder.alloca(convert_type(op.elem_type), size)
+    pointer.type, pointer.align = ir.PointerType(), op.alignment and op.alignment.value.data
+    return pointer
+
+
 def _insert(builder: ir.IRBuilder, instruction: ir.Instruction) -> ir.Instruction:
     builder._insert(instruction)
     return instruction
@@ -36,6 +42,7 @@ def _insert(builder: ir.IRBuilder, instruction: ir.Instruction) -> ir.Instructio
 _CONVERTERS: dict[type[Operation], Callable[..., Any]] = {
     extra.FCmpOp: _fcmp,
     extra.GEPOp: _gep,
+    llvm.AllocaOp: _alloca,
     extra.SelectOp: lambda builder, _, *operands: builder.select(*operands),
     extra.ExtractElementOp: lambda builder, _, *operands: builder.extract_element(*operands),
     extra.UIToFPOp: lambda builder, op, x: builder.uitofp(x, convert_type(op.result.type)),

@@ -154,7 +154,7 @@ class _Importer:
         return edges
 
     def _sinks(self, inputs: Sequence[str]) -> list[Edge]:
-        """The likely outputs: what nothing consumes, leaving out leftovers where there is a choice."""
+        """The likely outputs: what nothing consumes, without leftovers if there is a choice."""
         taken = {edge.node for node in self._nodes.values() for edge in node.edges}
         taken |= {Edge.parse(name).node for name in inputs}
         sinks = [

@@ -40,7 +40,7 @@ class Space:
         return Index(zip(variables, (run.step for run in self.runs), strict=False), self.start)
 
     def split(self, which: int, factor: int) -> list["Space"]:
-        """This space with a run cut into groups of `factor`, and then any part that is left over."""
+        """This space with a run cut into groups of `factor`, and then any part left over."""
         extent, step = self.runs[which]
         groups, rest = divmod(extent, factor)
 

@@ -11,7 +11,7 @@ from tfopt.dialects.module import entry, functions, is_on_tensors, require_buffe
 from tfopt.errors import require
 from tfopt.lowering.loop_to_llvm import denormals
 from tfopt.lowering.loop_to_llvm.code import POINTER, Code
-from tfopt.lowering.loop_to_llvm.functions import FunctionLowering, Output, symbol
+from tfopt.lowering.loop_to_llvm.bodies import FunctionLowering, Output, symbol
 from tfopt.runtime.executable import ENTRY
 from tfopt.runtime.pool import PARALLEL_FOR
 from tfopt.transforms.passes import Pass

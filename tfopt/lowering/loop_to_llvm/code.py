@@ -135,7 +135,7 @@ class Code:
         return self.once((repr(number), mangle(type)), make)
 
     def zero(self, type: Attribute) -> SSAValue:
-        return self.once(mangle(type), lambda: llvm.ZeroOp.create(result_types=[type]))
+        return self.constant([0] * lanes if (lanes := lanes_of(type)) else 0, type)
 
     def shuffle(self, first: SSAValue, second: SSAValue, lanes: Sequence[int]) -> SSAValue:
         type = vector_of(element_of(first.type), len(lanes))
@@ -176,7 +176,7 @@ class Code:
         state: Sequence[SSAValue],
         body: Callable[[SSAValue, Sequence[SSAValue]], Sequence[SSAValue]],
     ) -> Sequence[SSAValue]:
-        """A loop over a range that is not empty. `body` maps the variable and state to the next state."""
+        """A loop over a range that is not empty. `body` takes the counter and advances the state."""
         head = Block(arg_types=[i64, *(value.type for value in state)])
         self.add(llvm.BrOp(head, begin, *state))
         self._continue_in(head)

@@ -176,7 +176,7 @@ def _outline(root: Operation, members: list[Operation]) -> None:
 
 
 def _give_results_their_own_kernels(block: Block) -> None:
-    """Each result is written to a buffer of its own. Copy those that no kernel would write there."""
+    """Each result needs a buffer of its own. Copy those that no kernel would write there."""
     end, written = terminator(block), set[SSAValue]()
     for position, value in enumerate(end.operands):
         if value in written or not isinstance(value.owner, hlo.Fusion):

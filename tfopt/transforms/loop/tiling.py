@@ -52,7 +52,7 @@ class _Scheduler:
         self._lanes = target.lanes(self._itemsize)
 
     def schedule(self) -> None:
-        """Vectorize a parallel nest along one of its axes, or else vectorize the loops inside it."""
+        """Vectorize a parallel nest along one of its axes, or else the loops inside it."""
         inner = nests_in(self._nest.block)
         column = self._best_axis()
         if (
