@@ -30,7 +30,8 @@ def _gep(builder: ir.IRBuilder, op: extra.GEPOp, base: Any, offset: Any) -> Any:
 
 def _alloca(builder: ir.IRBuilder, op: llvm.AllocaOp, size: Any) -> Any:
     pointer = builder.alloca(convert_type(op.elem_type), size)
-    pointer.type, pointer.align = ir.PointerType(), op.alignment and op.alignment.value.data
+    pointer.type = ir.PointerType()
+    pointer.align = None if op.alignment is None else op.alignment.value.data
     return pointer
 
 

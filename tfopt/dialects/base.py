@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 from xdsl.dialects.builtin import FileLineColLoc, NameLoc, NoneAttr, StringAttr
@@ -60,7 +60,8 @@ class TensorOp(CheckedOp):
 
 def derive(family: type[OpT], name: str, fields: Mapping[str, Any] = {}, **facts: Any) -> type[OpT]:
     """A new IRDL op class in `family`, with IRDL `fields` and the class constants `facts`."""
-    op = irdl_op_definition(type(name.partition(".")[2], (family,), {"name": name, **fields}))
+    plain = type(name.partition(".")[2], (family,), {"name": name, **fields})
+    op = irdl_op_definition(cast(type[OpT], plain))
     for fact, value in facts.items():  # afterwards, as IRDL rejects constants it cannot see typed
         setattr(op, fact, value)
     return op

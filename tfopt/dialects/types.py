@@ -109,10 +109,10 @@ def dtype_of(type: Attribute) -> np.dtype:
 
 
 def shape_of(type: Attribute) -> Shape:
-    if isinstance(type, UnrankedTensorType):
-        return None
     if not isinstance(type, _CONTAINERS):
         raise Error(f"expected a tensor, not {type}")
+    if isinstance(type, UnrankedTensorType):
+        return None
     return tuple(None if size == DYNAMIC_INDEX else size for size in type.get_shape())
 
 

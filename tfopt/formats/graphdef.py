@@ -42,10 +42,10 @@ def from_text(text: str) -> Any:
 
 
 class Edge(NamedTuple):
-    """One of a node's outputs, or the control dependency on it if `index` is None."""
+    """One of a node's outputs, or the control dependency on it if `output` is None."""
 
     node: str
-    index: int | None
+    output: int | None
 
     @staticmethod
     def parse(text: str) -> "Edge":
@@ -55,7 +55,7 @@ class Edge(NamedTuple):
         return Edge(match[1], int(match[2])) if match else Edge(text, 0)
 
     def __str__(self) -> str:
-        return f"{self.node}:{self.index}"
+        return f"{self.node}:{self.output}"
 
 
 class _Node:
@@ -73,7 +73,7 @@ class _Node:
 
     @property
     def inputs(self) -> list[Edge]:
-        return [edge for edge in self.edges if edge.index is not None]
+        return [edge for edge in self.edges if edge.output is not None]
 
     @functools.cached_property
     def kind(self) -> type[graph.GraphOp] | None:
@@ -124,7 +124,7 @@ class _Importer:
         else:
             require(not unfed, f"the outputs need {sorted(unfed)}, which are not among the inputs")
         for edge in fetches:
-            self._demands[edge.node].setdefault(edge.index or 0, UNKNOWN_ELEMENT)
+            self._demands[edge.node].setdefault(edge.output or 0, UNKNOWN_ELEMENT)
         for edge in feeds:
             with within(str(self._nodes[edge.node])):
                 self._values[edge] = self._block.insert_arg(
@@ -143,13 +143,14 @@ class _Importer:
     def _edges(self, names: Sequence[str]) -> list[Edge]:
         edges = [Edge.parse(name) for name in names]
         for name, edge in zip(names, edges, strict=True):
-            if edge.node not in self._nodes or edge.index is None:
+            if edge.node not in self._nodes or edge.output is None:
                 raise unknown("tensor", name, self._nodes)
             node = self._nodes[edge.node]
             if node.kind or node.op in _PLACEHOLDERS:
                 count = len(node.kind.ROW.results) if node.kind else 1
                 require(
-                    edge.index < count, f"there is no tensor {name!r}: {node} has {count} output(s)"
+                    edge.output < count,
+                    f"there is no tensor {name!r}: {node} has {count} output(s)",
                 )
         return edges
 
@@ -168,7 +169,7 @@ class _Importer:
                 raise unknown("input", edge.node, self._nodes)
         slots = node.kind.ROW.slots_for(len(node.inputs)) if node.kind else None
         for position, edge in enumerate(node.inputs):
-            demands, index = self._demands[edge.node], edge.index or 0
+            demands, index = self._demands[edge.node], edge.output or 0
             if slots:  # an old file may leave out the type of an index, which is then int32
                 default = i32 if slots[position].is_const else UNKNOWN_ELEMENT
                 demands[index] = node.element(slots[position].type) or demands.get(index, default)
@@ -191,7 +192,7 @@ class _Importer:
                     continue
                 finished[node.name] = False
                 for edge in reversed(node.edges):
-                    if edge in feeds or (edge.index is None and edge.node in fed):
+                    if edge in feeds or (edge.output is None and edge.node in fed):
                         continue
                     if self._nodes[edge.node].op.endswith("NextIteration"):
                         roots.append(edge.node)
@@ -205,8 +206,8 @@ class _Importer:
     def _fed_type(self, edge: Edge) -> Attribute:
         node = self._nodes[edge.node]
         shape: Shape = None
-        own_type = node.kind.ROW.results[edge.index or 0] if node.kind else "dtype"
-        element = node.element(own_type) or self._demands[node.name].get(edge.index or 0)
+        own_type = node.kind.ROW.results[edge.output or 0] if node.kind else "dtype"
+        element = node.element(own_type) or self._demands[node.name].get(edge.output or 0)
         if element is None or element == UNKNOWN_ELEMENT:
             raise Error(f"the dtype of {edge} is not known, so it cannot be an input")
         if node.op.startswith("Placeholder") and "shape" in node.attr:
@@ -223,7 +224,7 @@ class _Importer:
         if node.op in _PLACEHOLDERS:
             return
         inputs = [self._value(edge) for edge in node.inputs]
-        controls = [c for edge in node.edges if edge.index is None and (c := self._control(edge))]
+        controls = [c for edge in node.edges if edge.output is None and (c := self._control(edge))]
         values = {k: v for k, v in node.attr.items() if k not in _STALE_AFTER_REWRITES}
         if node.kind is None:
             op = graph.Opaque.create(

@@ -16,7 +16,9 @@ ENTRY = "tfopt_main"
 """`void tfopt_main(void *team, const void *input..., void *output..., void *arena)`"""
 
 _WORTH_ALIGNING = 32 * 1024  # bytes; for less, aligning an output costs more than it saves
-_pointer_to = functools.partial(native.ffi.from_buffer, native.ffi.typeof("char[]"))
+_pointer_to: Callable[..., object] = functools.partial(
+    native.ffi.from_buffer, native.ffi.typeof("char[]")
+)
 
 
 @dataclass(frozen=True)

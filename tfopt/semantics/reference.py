@@ -42,7 +42,7 @@ def _widened(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
 
 def _convert(x: Array, *, dtype: np.dtype) -> Array:
     if kind(x.dtype) == "c" and kind(dtype) not in "cb":
-        x = x.real
+        x = np.real(x)
     if kind(x.dtype) != "f" or kind(dtype) not in "iu":
         return x.astype(dtype, copy=False)
     # The specification leaves values out of range open; XLA saturates, and gives 0 for NaN.

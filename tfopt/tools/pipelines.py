@@ -24,7 +24,8 @@ def parse(text: str, **shared: str) -> list[Pass]:
     try:
         return [_instantiate(spec, shared) for spec in parse_pipeline(text)]
     except ArgSpecParseError as error:
-        raise Error(f"cannot read the pipeline {text!r}: {error.msg}") from None
+        cause = str(error).strip().splitlines()[-1].strip()  # xDSL draws the place above it
+        raise Error(f"cannot read the pipeline {text!r}: {cause}") from None
 
 
 def _instantiate(spec: ArgSpec, shared: dict[str, str]) -> Pass:

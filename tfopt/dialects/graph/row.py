@@ -31,7 +31,7 @@ class Slot(NamedTuple):
 
     name: str
     is_const: bool  # it decides a shape, so its value is needed when compiling
-    count: str  # for a list, the attribute that holds its length in a GraphDef
+    length: str  # for a list, the attribute that holds its length in a GraphDef
     type: str  # the attribute that holds its dtype in a GraphDef
 
     @staticmethod
@@ -69,23 +69,23 @@ class Row:
     @property
     def implied_attributes(self) -> set[str]:
         """The GraphDef attributes that the operands imply."""
-        return {name for slot in self.slots for name in (slot.count, slot.type) if name}
+        return {name for slot in self.slots for name in (slot.length, slot.type) if name}
 
     def slots_for(self, count: int) -> list[Slot]:
         """The slot of each of `count` operands."""
         extra = count - len(self.slots)
         names = ", ".join(slot.name for slot in self.slots)
-        has_list = any(slot.count for slot in self.slots)
+        has_list = any(slot.length for slot in self.slots)
         require(
             extra == 0 or (extra > 0 and has_list), f"takes ({names}), but has {count} input(s)"
         )
-        return [slot for slot in self.slots for _ in range(1 + extra if slot.count else 1)]
+        return [slot for slot in self.slots for _ in range(1 + extra if slot.length else 1)]
 
     def group(self, operands: Sequence[T]) -> list[T | list[T]]:
         """One argument per slot, with a list's operands gathered."""
         pairs = list(zip(self.slots_for(len(operands)), operands, strict=True))
         groups = [[operand for owner, operand in pairs if owner is slot] for slot in self.slots]
-        return [g if slot.count else g[0] for slot, g in zip(self.slots, groups, strict=True)]
+        return [g if slot.length else g[0] for slot, g in zip(self.slots, groups, strict=True)]
 
     def call(
         self, rule: Callable[..., Any], operands: Sequence[Any], params: Mapping[str, Any]

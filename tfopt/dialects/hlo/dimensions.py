@@ -1,12 +1,13 @@
 """The attributes that say which dimension of a dot or a convolution plays which part."""
 
-from enum import StrEnum
 from typing import NamedTuple
 
-from xdsl.ir import Data, EnumAttribute, SpacedOpaqueSyntaxAttribute
+from xdsl.dialects.utils import EnumAttribute
+from xdsl.ir import Data, SpacedOpaqueSyntaxAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
+from xdsl.utils.str_enum import StrEnum
 
 from tfopt.dialects.attributes import to_attribute
 

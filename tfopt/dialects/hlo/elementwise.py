@@ -1,14 +1,15 @@
 """Ops that work on each element by itself."""
 
 from collections.abc import Sequence
-from enum import StrEnum
 from typing import Any, ClassVar
 
 import numpy as np
-from xdsl.ir import EnumAttribute, SpacedOpaqueSyntaxAttribute
+from xdsl.dialects.utils import EnumAttribute
+from xdsl.ir import SpacedOpaqueSyntaxAttribute
 from xdsl.irdl import irdl_attr_definition, irdl_op_definition, opt_prop_def, prop_def
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
+from xdsl.utils.str_enum import StrEnum
 
 from tfopt.dialects.attributes import to_attribute
 from tfopt.dialects.base import derive
@@ -19,6 +20,13 @@ from tfopt.errors import Error, require
 
 
 class Elementwise(HloOp):
+    def print_types(self, printer: Printer) -> None:
+        print_short_types(self, printer)
+
+
+class Uniform(Elementwise):
+    """The operands and the result all have one type."""
+
     KINDS: ClassVar[str] = "biufc"
 
     @classmethod
@@ -28,14 +36,9 @@ class Elementwise(HloOp):
         require_kind(operands[0].dtype, cls.KINDS)
         return operands[0]
 
-    def print_types(self, printer: Printer) -> None:
-        print_short_types(self, printer)
-
 
 def define(name: str, arity: int, kinds: str, commutative: bool = False) -> type[Elementwise]:
-    return derive(
-        Elementwise, f"stablehlo.{name}", ARITY=arity, KINDS=kinds, COMMUTATIVE=commutative
-    )
+    return derive(Uniform, f"stablehlo.{name}", ARITY=arity, KINDS=kinds, COMMUTATIVE=commutative)
 
 
 Add = define("add", 2, "biufc", commutative=True)
@@ -73,7 +76,7 @@ class Select(Elementwise):
     def rule(cls, predicate: Spec, on_true: Spec, on_false: Spec) -> Spec:
         fits = predicate.dtype == BOOL and predicate.shape in ((), on_true.shape)
         require(fits, f"{predicate} cannot choose among {on_true}")
-        return Elementwise.rule(on_true, on_false)
+        return Uniform.rule(on_true, on_false)
 
 
 class Direction(StrEnum):
@@ -114,7 +117,7 @@ class Compare(Elementwise):
     @classmethod
     def rule(cls, x: Spec, y: Spec, *, compare_type: Ordering | None = None) -> Spec:
         require(compare_type != Ordering.TOTALORDER, "TOTALORDER comparison is not supported")
-        return Spec(BOOL, Elementwise.rule(x, y).shape)
+        return Spec(BOOL, Uniform.rule(x, y).shape)
 
     def print_head(self, printer: Printer) -> Sequence[str]:
         printer.print_string(f" {self.comparison_direction.data},")

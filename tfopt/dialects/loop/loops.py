@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from enum import StrEnum
 from typing import NamedTuple, Self
 
 from xdsl.dialects.builtin import StringAttr, UnitAttr, i64
@@ -20,6 +19,7 @@ from xdsl.irdl import (
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 from xdsl.traits import HasParent, IsTerminator, NoTerminator
+from xdsl.utils.str_enum import StrEnum
 
 from tfopt.dialects.base import CheckedOp
 from tfopt.dialects.loop.arithmetic import COMBINERS, require_number

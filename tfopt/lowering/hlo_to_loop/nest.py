@@ -154,8 +154,8 @@ class _Builder:
         terms = [
             Number(element, nest.block.add_op).cast(loop.Convert, dtype) for element in elements
         ]
-        merge = scalars.FORMULAS[combiner] if len(terms) == 1 else scalars.multiply_add
-        total = merge(*terms, Number(nest.carried[0], nest.block.add_op))
+        terms.append(Number(nest.carried[0], nest.block.add_op))
+        total = (scalars.FORMULAS[combiner] if len(inputs) == 1 else scalars.multiply_add)(*terms)
         nest.block.add_op(loop.Yield.create(operands=[total.value]))
         return _append(block, nest)
 

@@ -10,8 +10,8 @@ from tfopt import targets
 from tfopt.dialects.module import entry, functions, is_on_tensors, require_buffer_signature
 from tfopt.errors import require
 from tfopt.lowering.loop_to_llvm import denormals
-from tfopt.lowering.loop_to_llvm.code import POINTER, Code
 from tfopt.lowering.loop_to_llvm.bodies import FunctionLowering, Output, symbol
+from tfopt.lowering.loop_to_llvm.code import POINTER, Code
 from tfopt.runtime.executable import ENTRY
 from tfopt.runtime.pool import PARALLEL_FOR
 from tfopt.transforms.passes import Pass

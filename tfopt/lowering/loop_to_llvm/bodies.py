@@ -204,7 +204,7 @@ def symbol(function: str) -> str:
 def _captured(nest: loop.Nest) -> list[SSAValue]:
     """The values from outside that a nest uses, other than constants."""
     ops = list(nest.walk())
-    inside = {value for op in ops for value in op.results}
+    inside: set[SSAValue] = {value for op in ops for value in op.results}
     inside.update(argument for op in ops if isinstance(op, loop.Nest) for argument in op.block.args)
     used = dict.fromkeys(operand for op in ops for operand in op.operands)
     return [

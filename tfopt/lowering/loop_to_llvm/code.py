@@ -176,7 +176,7 @@ class Code:
         state: Sequence[SSAValue],
         body: Callable[[SSAValue, Sequence[SSAValue]], Sequence[SSAValue]],
     ) -> Sequence[SSAValue]:
-        """A loop over a range that is not empty. `body` takes the counter and advances the state."""
+        """A loop over a range that is not empty. `body` gets the counter and steps the state."""
         head = Block(arg_types=[i64, *(value.type for value in state)])
         self.add(llvm.BrOp(head, begin, *state))
         self._continue_in(head)
