@@ -5,7 +5,7 @@ linkage and attributes, and would copy the weights into the IR as text.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
 from xdsl.backend.llvm.convert_op import convert_op
@@ -29,9 +29,8 @@ def _gep(builder: ir.IRBuilder, op: extra.GEPOp, base: Any, offset: Any) -> Any:
 
 
 def _alloca(builder: ir.IRBuilder, op: llvm.AllocaOp, size: Any) -> Any:
-    pointer = builder.alloca(convert_type(op.elem_type), size)
-    pointer.type = ir.PointerType()
-    pointer.align = None if op.alignment is None else op.alignment.value.data
+    pointer = cast(Any, builder.alloca(convert_type(op.elem_type), size))
+    pointer.type, pointer.align = ir.PointerType(), op.alignment and op.alignment.value.data
     return pointer
 
 
