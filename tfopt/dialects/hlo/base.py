@@ -108,7 +108,8 @@ class HloOp(TensorOp):
     def parse(cls, parser: Parser) -> Self:
         operands, properties = cls.parse_head(parser)
         attributes = parser.parse_optional_attr_dict()
-        for name in cls.get_irdl_definition().properties.keys() & attributes.keys():
+        own = cls.get_irdl_definition().properties
+        for name in [name for name in attributes if name in own]:
             properties[name] = attributes.pop(name)
         parser.parse_punctuation(":")
         operand_types, result_types = parse_types(parser, len(operands))
