@@ -31,6 +31,7 @@ from tfopt.transforms.loop.vectorize import VectorizeLoops
 from tfopt.transforms.passes import Pass
 
 STAGES = ("hlo", "loop", "llvm")
+_INTRINSICS = {"x86_64": "llvm.x86.", "aarch64": "llvm.aarch64."}
 
 
 def pipeline(
@@ -77,6 +78,7 @@ def emit(module: ModuleOp, target: targets.Target) -> Image:
         code.verify()
     except (LLVMTranslationException, RuntimeError, LookupError, TypeError, ValueError) as error:
         raise Error(f"the LLVM dialect is not valid: {' '.join(str(error).split())}") from None
+    _require_architecture(code, target)
     _optimize(code, machine)
     constants = {
         op.sym_name.data: op.value.array
@@ -84,6 +86,14 @@ def emit(module: ModuleOp, target: targets.Target) -> Image:
         if isinstance(op, llvm.GlobalOp) and isinstance(op.value, Elements)
     }
     return Image(machine.emit_object(code), constants, signature(module), arena_bytes(module))
+
+
+def _require_architecture(code: binding.ModuleRef, target: targets.Target) -> None:
+    """LLVM ends the process when it meets another architecture's intrinsic."""
+    for architecture, prefix in _INTRINSICS.items():
+        is_used = any(function.name.startswith(prefix) for function in code.functions)
+        if is_used and architecture != target.architecture:
+            raise Error(f"the module was lowered for {architecture}, not {target.architecture}")
 
 
 def _optimize(code: binding.ModuleRef, machine: binding.TargetMachine) -> None:

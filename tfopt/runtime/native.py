@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from cffi import FFI
 from llvmlite import binding
 
+from tfopt.errors import Error
 from tfopt.targets import Target
 
 ffi = FFI()
@@ -42,4 +43,7 @@ def link(
         library.import_symbol(name, address)
     for name in exports:
         library.export_symbol(name)
-    return library.link(_linker(), f"tfopt{next(_library_numbers)}")
+    try:
+        return library.link(_linker(), f"tfopt{next(_library_numbers)}")
+    except RuntimeError as error:
+        raise Error(f"cannot link the code: {' '.join(str(error).split())}") from None
