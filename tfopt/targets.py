@@ -43,7 +43,7 @@ def named(name: str) -> Target:
     """One of `TARGETS`, or this machine for "cpu"."""
     if name == HOST:
         return host()
-    if name not in TARGETS:
+    if not isinstance(name, str) or name not in TARGETS:
         raise unknown("target", name, [HOST, *TARGETS])
     return TARGETS[name]
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -32,16 +32,29 @@ def load(
     are the placeholders, and the nodes that nothing consumes. Any tensor can be an input.
     `signature` and `init` belong to models with variables, which are refused.
     """
-    require(isinstance(path, str | os.PathLike), f"expected a path, not {type(path).__name__}")
-    path = Path(path)
+    path = _path(path)
     with within(str(path)):
         is_saved_model = path.name == "saved_model.pb" or os.path.exists(path / "saved_model.pb")
         require(not is_saved_model, "SavedModel is not supported; freeze it to a GraphDef")
         try:
             data = path.read_bytes()
-        except (OSError, ValueError) as error:
-            raise Error(f"cannot read it: {getattr(error, 'strerror', error)}") from None
+        except OSError as error:
+            raise Error(f"cannot read it: {error.strerror}") from None
     return parse(data, str(path), path.suffix.lower(), inputs, outputs, signature, init)
+
+
+def _path(path: PathLike) -> Path:
+    require(isinstance(path, str | os.PathLike), f"expected a path, not {type(path).__name__}")
+    require("\0" not in str(path), f"{str(path)!r} is not a path")
+    return Path(path)
+
+
+def _names(what: str, names: Names) -> list[str] | None:
+    if names is None:
+        return None
+    listed = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+    require(all(isinstance(name, str) for name in listed), f"{what} must be names, not {names!r}")
+    return listed
 
 
 def parse(
@@ -54,8 +67,8 @@ def parse(
     init: Names = None,
 ) -> ModuleOp:
     """The module in a file's contents. Later errors about it will start with `name`."""
-    inputs, outputs = ([names] if isinstance(names, str) else names for names in (inputs, outputs))
     with within(name):
+        inputs, outputs = _names("inputs", inputs), _names("outputs", outputs)
         require(signature is None, "only a SavedModel has signatures")
         require(not init, "models that need initializing are not supported; freeze the variables")
         require(extension in (".pb", ".pbtxt", ".mlir"), "expected a .pb, .pbtxt or .mlir file")
@@ -101,7 +114,7 @@ def _require_same_ends(
 def save(module: ModuleOp, path: PathLike) -> None:
     """Write a module of any stage as MLIR text. The file is replaced whole or not at all."""
     require_module(module)
-    require(Path(path).suffix.lower() == ".mlir", f"{path}: only .mlir files can be written")
+    require(_path(path).suffix.lower() == ".mlir", f"{path}: only .mlir files can be written")
     with replacing(path) as file:
         file.write(mlir.show(module).encode())
 
@@ -109,7 +122,9 @@ def save(module: ModuleOp, path: PathLike) -> None:
 @contextlib.contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete."""
-    final = Path(os.path.realpath(path))
+    final = Path(os.path.realpath(_path(path)))
+    is_replaceable = os.path.isfile(final) or not os.path.exists(final)  # not a device or a pipe
+    require(is_replaceable, f"{path}: cannot write it: it is not a regular file")
     partial = final.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         with partial.open("xb") as file:
