@@ -57,21 +57,29 @@ def set_names(module: ModuleOp, inputs: Iterable[str], outputs: Iterable[str]) -
 
 
 def signature(module: ModuleOp) -> Signature:
+    outputs = _ports(module, OUTPUTS, "result", _tensor_types(module).outputs.data)
+    return Signature(input_ports(module), outputs)
+
+
+def input_ports(module: ModuleOp) -> tuple[Port, ...]:
+    """Known even where the outputs' types are not, as after an opaque op."""
+    return _ports(module, INPUTS, "arg", _tensor_types(module).inputs.data)
+
+
+def _tensor_types(module: ModuleOp) -> FunctionType:
     type = module.attributes.get(TENSOR_TYPES) or entry(module).function_type
     if not isinstance(type, FunctionType):
         raise Error(f"{TENSOR_TYPES} must be a function type")
+    return type
 
-    def ports(key: str, stem: str, types: Sequence[Attribute]) -> tuple[Port, ...]:
-        unnamed = tuple(f"{stem}{position}" for position in range(len(types)))
-        names = to_python(module.attributes.get(key, unnamed))
-        require(
-            isinstance(names, tuple) and len(names) == len(types), f"{key} needs {len(types)} names"
-        )
-        return tuple(map(_port, map(str, names), types))
 
-    return Signature(
-        ports(INPUTS, "arg", type.inputs.data), ports(OUTPUTS, "result", type.outputs.data)
+def _ports(module: ModuleOp, key: str, stem: str, types: Sequence[Attribute]) -> tuple[Port, ...]:
+    unnamed = tuple(f"{stem}{position}" for position in range(len(types)))
+    names = to_python(module.attributes.get(key, unnamed))
+    require(
+        isinstance(names, tuple) and len(names) == len(types), f"{key} needs {len(types)} names"
     )
+    return tuple(map(_port, map(str, names), types))
 
 
 def _port(name: str, type: Attribute) -> Port:
@@ -108,7 +116,7 @@ def require_buffer_signature(module: ModuleOp) -> None:
 def specialize(module: ModuleOp, shapes: dict[int, Shape]) -> None:
     """Narrow the shapes of the inputs at the given positions."""
     for position, shape in shapes.items():
-        port = signature(module).inputs[position]
+        port = input_ports(module)[position]
         require(
             compatible(port.shape, shape),
             f"input {port.name!r} must have shape {show(port.shape)}, not {show(shape)}",

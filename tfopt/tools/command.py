@@ -12,9 +12,10 @@ from xdsl.dialects.builtin import ModuleOp
 
 from tfopt import targets
 from tfopt.dialects.base import name_of
-from tfopt.dialects.module import signature, specialize
+from tfopt.dialects.module import input_ports, specialize
 from tfopt.errors import Error, require, within
 from tfopt.formats import files
+from tfopt.runtime.signature import Signature
 from tfopt.transforms.numerics import LEVELS
 
 STANDARD_INPUT = "-"
@@ -76,7 +77,8 @@ def load_model(flags: argparse.Namespace) -> ModuleOp:
     else:
         module = files.load(flags.model, *ends)
     with within(name_of(module)):
-        specialize(module, {signature(module).position(name): shape for name, shape in flags.shape})
+        for name, shape in flags.shape:
+            specialize(module, {Signature(input_ports(module), ()).position(name): shape})
     return module
 
 

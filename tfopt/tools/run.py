@@ -9,13 +9,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from tfopt.dialects.base import name_of
-from tfopt.dialects.module import signature
+from tfopt.dialects.module import is_on_tensors, signature
 from tfopt.dialects.types import Spec, kind
 from tfopt.errors import Error, require, within
 from tfopt.execution.api import compile, interpret
 from tfopt.execution.program import Program
 from tfopt.formats.files import replacing
 from tfopt.runtime.signature import Port, Signature, show
+from tfopt.semantics.trace import require_runnable
 from tfopt.tools.command import assignment, command, load_model, parser_for
 
 _BENCH_SECONDS = 1.0
@@ -28,6 +29,8 @@ def main(arguments: list[str]) -> None:
     module = load_model(flags)
     given = [(name, _read(path)) for name, path in flags.input]
     with within(name_of(module)):
+        if is_on_tensors(module):
+            require_runnable(module)  # first: no choice of inputs would help
         arrays = _arguments(signature(module), given, flags.random)
     start = time.perf_counter()
     if flags.interpret:
