@@ -88,7 +88,7 @@ class HloOp(TensorOp):
 
     def print(self, printer: Printer) -> None:
         shown = self.print_head(printer)
-        rest = {name: value for name, value in self.properties.items() if name not in shown}
+        rest = {name: self.properties[name] for name in sorted(self.properties.keys() - shown)}
         printer.print_op_attributes(rest | self.attributes)
         printer.print_string(" : ")
         self.print_types(printer)
