@@ -13,7 +13,7 @@ from tfopt.backends import cpu
 from tfopt.dialects import graph
 from tfopt.dialects import module as modules
 from tfopt.dialects.base import name_of
-from tfopt.errors import require, within
+from tfopt.errors import Error, require, within
 from tfopt.execution.program import Program, Runner
 from tfopt.formats.files import PathLike, load
 from tfopt.runtime import pool
@@ -104,6 +104,9 @@ def interpret(module: ModuleOp, options: Options = None) -> Program:
             results = trace(
                 evaluator, modules.entry(module).body.block, list(map(evaluator.constant, arrays))
             )
-        return tuple(np.array(tensor.value, order="C") for tensor in results)
+            try:
+                return tuple(np.array(tensor.value, order="C") for tensor in results)
+            except MemoryError:  # a broadcast took none until now
+                raise Error("there is not enough memory for the results") from None
 
     return Program(signature, lambda _: run, source=source)
