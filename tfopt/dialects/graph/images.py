@@ -66,9 +66,10 @@ class Window:
             return None
         require(extent > 0, "the window is empty")
         room = size + sum(self.padding(axis, size, extent)) - self._span(axis, extent)
-        count = room // self.strides[axis] + 1
-        require(count >= 0, f"a window of {extent} does not fit a dimension of {size}")
-        return count
+        stride = self.strides[axis]
+        # TensorFlow rounds the count towards zero before it checks that it is not negative.
+        require(room + stride > -stride, f"a window of {extent} does not fit a dimension of {size}")
+        return max(room // stride + 1, 0)
 
     def _span(self, axis: int, extent: int) -> int:
         return (extent - 1) * self.dilations[axis] + 1

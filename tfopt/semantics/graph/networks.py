@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+import ml_dtypes
 import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.graph import ops
 from tfopt.dialects.graph.images import Window, channel_axis, reorder
+from tfopt.dialects.types import kind
 from tfopt.errors import require
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
@@ -91,8 +93,12 @@ def conv2d(x: Tensor, filter: Tensor, *, window: Window, data_format: str) -> Te
 
 
 @meaning(ops.DepthwiseConv2dNative)
-def depthwise(x: Tensor, filter: Tensor, *, window: Window, data_format: str) -> Tensor:
+def depthwise(
+    x: Tensor, filter: Tensor, *, window: Window, data_format: str, result_shape: Sequence[int]
+) -> Tensor:
     rows, columns, channels, multiplier = filter.shape
+    if not channels:  # a convolution needs at least one group
+        return x.scalar(0).broadcast_to(result_shape)
     grouped = lax.reshape(filter, (rows, columns, 1, channels * multiplier))
     return conv2d(x, grouped, window=window, data_format=data_format)
 
@@ -109,6 +115,9 @@ def _pool(
 
 @meaning(ops.MaxPool)
 def max_pool(x: Tensor, *, ksize: Sequence[int], window: Window, data_format: str) -> Tensor:
+    if kind(x.dtype) == "f":  # TensorFlow starts from the lowest finite value, and skips NaNs
+        lowest = x.scalar(ml_dtypes.finfo(x.dtype).min).broadcast_to(x.shape)
+        x = lax.select(x > lowest, x, lowest)
     return _pool(hlo.Maximum, x, ksize, window, data_format)
 
 
