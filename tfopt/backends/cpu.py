@@ -19,7 +19,7 @@ from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.hlo.buffers import AssignBuffers
 from tfopt.transforms.hlo.fusion import Fuse
-from tfopt.transforms.hlo.inline import InlineCalls
+from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
 from tfopt.transforms.hlo.packing import PackWeights
 from tfopt.transforms.hlo.padding import SeparatePadding
 from tfopt.transforms.loop.expand_math import ExpandMath
@@ -48,6 +48,7 @@ def pipeline(
         "hlo": [
             LowerGraphToHlo(),
             InlineCalls(),
+            SimplifyTuples(),
             *[ConstantFold()] * fold,
             SeparatePadding(),
             Cse(),

@@ -24,6 +24,7 @@ _DIALECTS = {
     "func": ("xdsl.dialects.func", "Func"),
     "graph": ("tfopt.dialects.graph", "Graph"),
     "stablehlo": ("tfopt.dialects.hlo", "StableHLO"),
+    "chlo": ("tfopt.dialects.hlo", "CHLO"),
     "hlo": ("tfopt.dialects.hlo", "HLO"),
     "loop": ("tfopt.dialects.loop", "Loop"),
     "llvm": ("tfopt.dialects.llvm", "LLVM"),

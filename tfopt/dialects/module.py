@@ -12,7 +12,7 @@ from xdsl.utils.exceptions import DiagnosticException
 
 from tfopt.dialects.attributes import to_python
 from tfopt.dialects.base import describe, type_name
-from tfopt.dialects.types import Spec, dtype_of, element_of, shape_of, tensor_type
+from tfopt.dialects.types import Spec, dtype_of, element_of, leaves, shape_of, tensor_type
 from tfopt.errors import Error, require, within
 from tfopt.runtime.signature import Port, Shape, Signature, compatible, show
 
@@ -74,6 +74,7 @@ def _tensor_types(module: ModuleOp) -> FunctionType:
 
 
 def _ports(module: ModuleOp, key: str, stem: str, types: Sequence[Attribute]) -> tuple[Port, ...]:
+    types = leaves(types)
     unnamed = tuple(f"{stem}{position}" for position in range(len(types)))
     names = to_python(module.attributes.get(key, unnamed))
     require(
@@ -127,12 +128,38 @@ def specialize(module: ModuleOp, shapes: dict[int, Shape]) -> None:
             main.replace_argument_type(position, tensor_type(element, shape), Rewriter())
 
 
+def captured(op: Operation) -> list[SSAValue]:
+    """The values from outside that an op's regions use."""
+    if not op.regions or op.has_trait(IsolatedFromAbove):
+        return []
+    used: dict[SSAValue, None] = {}
+    for block in (block for region in op.regions for block in region.blocks):
+        for inner in block.ops:
+            outside = (value for value in needs(inner) if block_of(value) is not block)
+            used.update(dict.fromkeys(outside))
+    return list(used)
+
+
+def needs(op: Operation) -> list[SSAValue]:
+    """An op's operands, and then what its regions capture."""
+    return [*op.operands, *captured(op)]
+
+
+def block_of(value: SSAValue) -> Block | None:
+    return value.owner if isinstance(value.owner, Block) else value.owner.parent
+
+
 def live_ops(block: Block) -> list[Operation]:
     """The ops that the block's terminator depends on, in order. As in TensorFlow, no other runs."""
     live, pending = set[Operation](), [terminator(block)]
     while pending:
-        for operand in pending.pop().operands:
-            if isinstance(producer := operand.owner, Operation) and producer not in live:
+        for operand in needs(pending.pop()):
+            producer = operand.owner
+            if (
+                isinstance(producer, Operation)
+                and producer.parent is block
+                and producer not in live
+            ):
                 live.add(producer)
                 pending.append(producer)
     return [op for op in block.ops if op in live]

@@ -6,6 +6,8 @@ from xdsl.ir import Attribute, Operation
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
 
+Types = tuple[Sequence[Attribute], Sequence[Attribute]]  # of the operands, and of the results
+
 
 def parse_operands(parser: Parser) -> list[UnresolvedOperand]:
     """Operands up to the first thing that is not one, and the comma before that."""
@@ -17,11 +19,17 @@ def parse_operands(parser: Parser) -> list[UnresolvedOperand]:
     return operands
 
 
-def parse_types(parser: Parser, count: int) -> tuple[Sequence[Attribute], Sequence[Attribute]]:
+def parse_type_list(parser: Parser) -> list[Attribute]:
+    return parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
+
+
+def parse_types(parser: Parser, count: int) -> Types:
     """A function type, or a short form in which the last type also stands for all that follow."""
     if (type := parser.parse_optional_function_type()) is not None:
         return type.inputs.data, type.outputs.data
-    types = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
+    types = parse_type_list(parser)
+    if parser.parse_optional_punctuation("->"):
+        return types, parse_type_list(parser)
     return [*types, *types[-1:] * count][:count], types[-1:]
 
 

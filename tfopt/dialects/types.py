@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple, cast
 
 import ml_dtypes
@@ -14,6 +15,7 @@ from xdsl.dialects.builtin import (
     MemRefType,
     Signedness,
     TensorType,
+    TupleType,
     UnrankedTensorType,
     VectorType,
 )
@@ -84,6 +86,11 @@ def kind(dtype: np.dtype) -> str:
     return "f" if dtype == BFLOAT16 else dtype.kind
 
 
+def part_dtype(dtype: np.dtype) -> np.dtype:
+    """The dtype of a complex number's two parts. Any other is its own."""
+    return np.dtype(f"f{dtype.itemsize // 2}") if dtype.kind == "c" else dtype
+
+
 def require_kind(dtype: np.dtype, kinds: str) -> None:
     if kind(dtype) not in kinds:
         raise Error(f"takes {' or '.join(_KIND_NAMES[k] for k in kinds)} values, not {dtype}")
@@ -95,6 +102,17 @@ def element_type(dtype: np.dtype) -> Attribute:
 
 def element_of(type: Attribute) -> Attribute:
     return cast(Any, type).element_type if isinstance(type, _CONTAINERS) else type
+
+
+def leaves(types: Iterable[Attribute]) -> list[Attribute]:
+    """The types with each tuple replaced by its members, and without tokens."""
+    flat: list[Attribute] = []
+    for type in types:
+        if isinstance(type, TupleType):
+            flat += leaves(type.types)
+        elif type.name != "stablehlo.token":
+            flat.append(type)
+    return flat
 
 
 def is_numeric(type: Attribute) -> bool:

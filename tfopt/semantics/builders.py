@@ -11,17 +11,26 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects.builtin import LocationAttr, UnknownLoc
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import hlo
 from tfopt.dialects.types import Spec
-from tfopt.errors import Error
+from tfopt.errors import Error, require
 from tfopt.semantics import reference
 
+Function = Callable[..., Sequence["Tensor"]]
+"""A region, as builders take it. It may use tensors from outside."""
 
-def _operator(op: type[hlo.HloOp], reflected: bool = False) -> Callable[..., "Tensor"]:
-    return lambda x, y: x.builder.elementwise(op, *((y, x) if reflected else (x, y)))
+
+def _operator(
+    op: type[hlo.HloOp], reflected: bool = False, **params: Any
+) -> Callable[..., "Tensor"]:
+    return lambda x, y: x.builder.elementwise(op, *((y, x) if reflected else (x, y)), **params)
+
+
+def _comparison(direction: str) -> Callable[..., "Tensor"]:
+    return _operator(hlo.Compare, comparison_direction=hlo.Direction(direction))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,25 +71,67 @@ class Tensor:
     __sub__, __rsub__ = _operator(hlo.Subtract), _operator(hlo.Subtract, reflected=True)
     __mul__, __rmul__ = _operator(hlo.Multiply), _operator(hlo.Multiply, reflected=True)
     __truediv__, __rtruediv__ = _operator(hlo.Divide), _operator(hlo.Divide, reflected=True)
+    __mod__ = _operator(hlo.Remainder)  # has the sign of the dividend, unlike Python's
+    __and__, __or__, __xor__ = _operator(hlo.And), _operator(hlo.Or), _operator(hlo.Xor)
+    __lshift__, __rshift__ = _operator(hlo.ShiftLeft), _operator(hlo.ShiftRightLogical)
+    __lt__, __le__ = _comparison("LT"), _comparison("LE")
+    __gt__, __ge__ = _comparison("GT"), _comparison("GE")
+    eq, ne = _comparison("EQ"), _comparison("NE")
 
     def __neg__(self) -> "Tensor":
         return self.apply(hlo.Negate)
 
-    def __gt__(self, other: "Tensor | float") -> "Tensor":
-        return self.builder.elementwise(
-            hlo.Compare, self, other, comparison_direction=hlo.Direction.GT
-        )
+    def __invert__(self) -> "Tensor":
+        return self.apply(hlo.Not)
+
+    def __abs__(self) -> "Tensor":
+        return self.apply(hlo.Abs)
+
+    def __getitem__(self, key: Any) -> "Tensor":
+        """NumPy's basic indexing: integers, slices that go forwards, None and an ellipsis."""
+        keys = [k for k in (key if isinstance(key, tuple) else (key,)) if k is not None]
+        at = keys.index(...) if ... in keys else len(keys)
+        keys[at : at + 1] = [slice(None)] * (self.rank - len(keys) + (... in keys))
+        picked = [range(size)[k] for k, size in zip(keys, self.shape, strict=True)]
+        ranges = [r if isinstance(r, range) else range(r, r + 1) for r in picked]
+        x, shape = self, np.broadcast_to(0, self.shape)[key].shape
+        if tuple(map(len, ranges)) != self.shape:
+            x = x.apply(
+                hlo.Slice,
+                start_indices=[r.start for r in ranges],
+                limit_indices=[max(r.start, r.stop) for r in ranges],
+                strides=[r.step for r in ranges],
+            )
+        return x if x.shape == shape else x.apply(hlo.Reshape, shape=shape)
+
+    def __bool__(self) -> bool:
+        raise TypeError("a tensor's value is not known while it is being built")
 
 
 class Builder(ABC):
     location: LocationAttr = UnknownLoc()  # of the op whose meaning is being built
 
     @abstractmethod
-    def apply(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> Tensor: ...
+    def apply_all(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> list[Tensor]:
+        """The results of an op. Its `regions`, if it has any, are `Function`s of scalars."""
+
+    @abstractmethod
+    def while_loop(
+        self, condition: Function, body: Function, state: Sequence[Tensor]
+    ) -> list[Tensor]:
+        """Replace `state` by `body(*state)` for as long as `condition(*state)` gives true."""
+
+    @abstractmethod
+    def branch(self, selector: Tensor, branches: Sequence[Function]) -> list[Tensor]:
+        """Run one of `branches`: an `if` for a boolean, a `case` for an index."""
 
     @abstractmethod
     def known(self, tensor: Tensor) -> np.ndarray:
         """The value of a tensor that decides a shape."""
+
+    def apply(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> Tensor:
+        (result,) = self.apply_all(op, *operands, **params)
+        return result
 
     def constant(self, array: np.ndarray) -> Tensor:
         return self.apply(hlo.Constant, value=array)
@@ -94,14 +145,53 @@ class Builder(ABC):
 
 
 class Evaluator(Builder):
-    """Computes each op through the NumPy reference."""
+    """Computes each op through the NumPy reference.
 
-    def apply(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> Tensor:
-        spec = op.infer([x.spec for x in operands], params)
+    Inside a region of scalars, a tensor's value is an array of every element that the region is
+    applied to.
+    """
+
+    def apply_all(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> list[Tensor]:
+        given = [x.spec for x in operands]
+        specs = op.infer(given, params)
+        if any(x.value.shape != x.shape for x in operands):
+            if issubclass(op, hlo.View) and specs == given:
+                return list(operands)
+            is_scalar = issubclass(op, hlo.Elementwise) and not specs[0].rank
+            require(is_scalar, "this region may hold only elementwise ops on scalars")
+        if "regions" in params:
+            pairs = zip(params["regions"], op.region_types(given, specs), strict=True)
+            params["regions"] = [self._on_arrays(function, type) for function, type in pairs]
         try:
-            return Tensor(self, reference.evaluate(op, [x.value for x in operands], params), spec)
+            arrays = reference.evaluate(op, [x.value for x in operands], params)
         except MemoryError:
-            raise Error(f"there is not enough memory for a tensor of {spec}") from None
+            raise Error(f"there is not enough memory for a tensor of {specs[0]}") from None
+        return [Tensor(self, array, spec) for array, spec in zip(arrays, specs, strict=True)]
+
+    def _on_arrays(
+        self, function: Function, type: hlo.RegionType
+    ) -> Callable[..., list[np.ndarray]]:
+        def apply(*arrays: np.ndarray) -> list[np.ndarray]:
+            shape = np.broadcast_shapes(*(array.shape for array in arrays))
+            pairs = zip(arrays, type.arguments, strict=True)
+            results = function(*(Tensor(self, array, spec) for array, spec in pairs))
+            return [np.broadcast_to(result.value, shape) for result in results]
+
+        return apply
+
+    def while_loop(
+        self, condition: Function, body: Function, state: Sequence[Tensor]
+    ) -> list[Tensor]:
+        while self._decided(*condition(*state)):
+            state = body(*state)
+        return list(state)
+
+    def branch(self, selector: Tensor, branches: Sequence[Function]) -> list[Tensor]:
+        return list(branches[hlo.Branch.chosen(self._decided(selector), len(branches))]())
+
+    def _decided(self, selector: Tensor) -> np.ndarray:
+        require(not selector.value.ndim, "this region may hold only elementwise ops on scalars")
+        return selector.value
 
     def known(self, tensor: Tensor) -> np.ndarray:
         return tensor.value
@@ -116,22 +206,51 @@ class Emitter(Builder):
     def wrap(self, value: SSAValue) -> Tensor:
         return Tensor(self, value, Spec.of(value))
 
-    def apply(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> Tensor:
-        made = op.make(*(x.value for x in operands), **params)
-        made.location = self.location
-        Rewriter.insert_op(made, self._point)
-        return self.wrap(made.result)
+    def apply_all(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> list[Tensor]:
+        if "regions" in params:
+            given = [x.spec for x in operands]
+            types = op.region_types(given, op.infer(given, params))
+            pairs = zip(params["regions"], types, strict=True)
+            params["regions"] = [self._region(function, type.arguments) for function, type in pairs]
+        return self._insert(op.make(*(x.value for x in operands), **params))
+
+    def while_loop(
+        self, condition: Function, body: Function, state: Sequence[Tensor]
+    ) -> list[Tensor]:
+        regions = [
+            self._region(function, [x.spec for x in state]) for function in (condition, body)
+        ]
+        return self._insert(hlo.While.make([x.value for x in state], *regions))
+
+    def branch(self, selector: Tensor, branches: Sequence[Function]) -> list[Tensor]:
+        regions = [self._region(function, []) for function in branches]
+        return self._insert(hlo.Branch.make(selector.value, regions))
+
+    def _insert(self, op: Operation) -> list[Tensor]:
+        op.location = self.location
+        Rewriter.insert_op(op, self._point)
+        return list(map(self.wrap, op.results))
+
+    def _region(self, function: Function, arguments: Sequence[Spec]) -> Region:
+        block = Block(arg_types=[spec.type for spec in arguments])
+        outside = self._point, self.location
+        self._point = InsertPoint.at_end(block)
+        results = function(*map(self.wrap, block.args))
+        block.add_op(hlo.Return.create(operands=[x.value for x in results]))
+        self._point, self.location = outside
+        return Region(block)
 
     def known(self, tensor: Tensor) -> np.ndarray:
         values: dict[SSAValue, np.ndarray] = {}
         pending: list[SSAValue] = [tensor.value]
         while pending:
-            op: Operation | Any = pending[-1].owner
-            if not isinstance(op, hlo.HloOp):
+            op = pending[-1].owner
+            if not isinstance(op, hlo.HloOp) or op.regions:
                 raise Error("a shape depends on the value of an input, which is not known here")
             if missing := [operand for operand in op.operands if operand not in values]:
                 pending += missing
             else:
-                operands = [values[operand] for operand in op.operands]
-                values[pending.pop()] = reference.evaluate(type(op), operands, op.params)
+                arrays = reference.evaluate(type(op), [values[x] for x in op.operands], op.params)
+                values.update(zip(op.results, arrays, strict=True))
+                pending.pop()
         return values[tensor.value]

@@ -7,7 +7,7 @@ import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.types import kind
-from tfopt.semantics.builders import Tensor
+from tfopt.semantics.builders import Builder, Function, Tensor
 
 Ints = Sequence[int]
 Pairs = Sequence[tuple[int, int]]
@@ -25,6 +25,22 @@ rsqrt = _elementwise(hlo.Rsqrt)
 exp = _elementwise(hlo.Exponential)
 tanh = _elementwise(hlo.Tanh)
 logistic = _elementwise(hlo.Logistic)
+real = _elementwise(hlo.Real)
+imag = _elementwise(hlo.Imag)
+complex = _elementwise(hlo.Complex)
+
+
+def full(builder: Builder, shape: Ints, number: Any, dtype: Any) -> Tensor:
+    return builder.constant(np.broadcast_to(np.asarray(number, dtype), shape))
+
+
+def iota(builder: Builder, shape: Ints, axis: int, dtype: Any = np.int32) -> Tensor:
+    dimension = axis % len(shape)
+    return builder.apply(hlo.Iota, iota_dimension=dimension, dtype=np.dtype(dtype), shape=shape)
+
+
+def bitcast(x: Tensor, dtype: Any) -> Tensor:
+    return x if x.dtype == dtype else x.apply(hlo.BitcastConvert, dtype=np.dtype(dtype))
 
 
 def convert(x: Tensor, dtype: Any) -> Tensor:
@@ -37,6 +53,23 @@ def reshape(x: Tensor, shape: Ints) -> Tensor:
 
 def transpose(x: Tensor, order: Ints) -> Tensor:
     return x if list(order) == sorted(order) else x.apply(hlo.Transpose, permutation=order)
+
+
+def reverse(x: Tensor, axes: Ints) -> Tensor:
+    return x.apply(hlo.Reverse, dimensions=[axis % x.rank for axis in axes]) if axes else x
+
+
+def _starts(builder: Builder, starts: Sequence[Tensor | int]) -> list[Tensor]:
+    dtype = next((start.dtype for start in starts if isinstance(start, Tensor)), np.int64)
+    return [s if isinstance(s, Tensor) else full(builder, (), s, dtype) for s in starts]
+
+
+def dynamic_slice(x: Tensor, starts: Sequence[Tensor | int], sizes: Ints) -> Tensor:
+    return x.apply(hlo.DynamicSlice, *_starts(x.builder, starts), slice_sizes=sizes)
+
+
+def dynamic_update_slice(x: Tensor, update: Tensor, starts: Sequence[Tensor | int]) -> Tensor:
+    return x.apply(hlo.DynamicUpdateSlice, update, *_starts(x.builder, starts))
 
 
 def crop(x: Tensor, shape: Ints) -> Tensor:
@@ -57,7 +90,7 @@ def pad(x: Tensor, value: Tensor, edges: Pairs, gaps: Ints | None = None) -> Ten
 
 
 def concatenate(parts: Sequence[Tensor], axis: int) -> Tensor:
-    return parts[0].apply(hlo.Concatenate, *parts[1:], dimension=axis)
+    return parts[0].apply(hlo.Concatenate, *parts[1:], dimension=axis % parts[0].rank)
 
 
 def dot(lhs: Tensor, rhs: Tensor, lhs_axis: int, rhs_axis: int) -> Tensor:
@@ -85,6 +118,11 @@ def convolution(
     )
 
 
+def applying(op: type[hlo.HloOp]) -> Function:
+    """A region of just one op."""
+    return lambda x, y: [x.apply(op, y)]
+
+
 def _identity(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:
     if combiner is hlo.Add:
         return x.scalar(0)
@@ -100,7 +138,8 @@ def reduce(combiner: type[hlo.HloOp], x: Tensor, axes: Ints) -> Tensor:
     """The sum, maximum or minimum over `axes`."""
     if not axes:
         return x
-    return x.apply(hlo.Reduce, _identity(combiner, x), dimensions=sorted(axes), combiner=combiner)
+    dimensions, regions = sorted(axis % x.rank for axis in axes), [applying(combiner)]
+    return x.apply(hlo.Reduce, _identity(combiner, x), dimensions=dimensions, regions=regions)
 
 
 def reduce_window(
@@ -112,5 +151,16 @@ def reduce_window(
         window_dimensions=extents,
         window_strides=strides,
         padding=np.array(padding, np.int64),
-        combiner=combiner,
+        regions=[applying(combiner)],
     )
+
+
+def fori_loop(
+    builder: Builder, count: int, body: Function, state: Sequence[Tensor]
+) -> list[Tensor]:
+    """Replace `state` by `body(i, *state)` for each int32 `i` below `count`."""
+    return builder.while_loop(
+        lambda i, *_: [i < count],
+        lambda i, *state: [i + 1, *body(i, *state)],
+        [full(builder, (), 0, np.int32), *state],
+    )[1:]

@@ -1,68 +1,117 @@
 """Runs graph and HLO code on a builder's tensors, which either evaluates it or lowers it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from xdsl.dialects import func
-from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.dialects.builtin import ModuleOp, TupleType
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.traits import SymbolTable
 
 from tfopt.dialects import graph, hlo
 from tfopt.dialects.base import describe, type_name, whereabouts
 from tfopt.dialects.graph.row import Operand
-from tfopt.dialects.module import functions, live_ops, terminator
+from tfopt.dialects.module import block_of, functions, live_ops, needs, terminator
 from tfopt.errors import Error, require, within
-from tfopt.semantics.builders import Builder, Tensor
+from tfopt.semantics.builders import Builder, Function, Tensor
 from tfopt.semantics.graph import MEANINGS
 
-
-def trace(
-    builder: Builder, block: Block, arguments: Sequence[Tensor], callers: tuple[Block, ...] = ()
-) -> list[Tensor]:
-    """What `block` returns for `arguments`."""
-    require(block not in callers, "a function calls itself")
-    tensors: dict[SSAValue, Tensor] = dict(zip(block.args, arguments, strict=True))
-    ops = live_ops(block)
-    uses_left = Counter(value for op in (*ops, terminator(block)) for value in op.operands)
-    for op in ops:
-        operands = [tensors[value] for value in op.operands if value.type != graph.CONTROL]
-        with within(describe(op)):
-            if (body := _body(op)) is not None:
-                results = trace(builder, body, operands, (*callers, block))
-            else:
-                results = step(builder, op, operands)
-        tensors.update(zip(op.results, results, strict=False))  # a control has no tensor
-        for value in op.operands:
-            uses_left[value] -= 1
-            if not uses_left[value]:
-                tensors.pop(value, None)
-    return [tensors[value] for value in terminator(block).operands]
+Value = Any
+"""A tensor, or for a tuple or a token a Python tuple of values."""
 
 
-def _body(op: Operation) -> Block | None:
-    if isinstance(op, func.CallOp):
-        callee = SymbolTable.lookup_symbol(op, op.callee)
-        require(
-            callee and len(callee.regions[0].blocks) == 1, f"{op.callee} needs a body of one block"
-        )
-        return callee and callee.regions[0].block
-    return op.body.block if isinstance(op, hlo.Fusion) else None
+def trace(builder: Builder, block: Block, arguments: Sequence[Tensor]) -> list[Tensor]:
+    """What `block` returns for `arguments`. Tuples are given and returned as their leaves."""
+    return list(Tracer(builder).function(block)(*arguments))
 
 
-def step(builder: Builder, op: Operation, operands: Sequence[Tensor]) -> list[Tensor]:
-    """The results of one op."""
-    builder.location = op.location
-    match op:
-        case hlo.HloOp():
-            return [builder.apply(type(op), *operands, **op.params)]
-        case graph.ops.Const():
-            return [builder.constant(op.params["value"])]
-        case graph.GraphOp():
-            return _graph_step(builder, op, operands)
-        case graph.Done():
-            return []
-    raise Error("tfopt cannot run this op")
+class Tracer:
+    def __init__(self, builder: Builder, scope: Mapping[SSAValue, Tensor] = {}) -> None:
+        """`scope` has what the ops to be traced take from outside."""
+        self._builder, self._values = builder, dict[SSAValue, Value](scope)
+        self._open = set[Block]()
+
+    def function(self, block: Block) -> Function:
+        """A block as a function of tensors."""
+        ops = live_ops(block)
+        last_users = {value: op for op in (*ops, terminator(block)) for value in needs(op)}
+        expired = defaultdict[Operation, list[SSAValue]](list)
+        for value, op in last_users.items():
+            if block_of(value) is block:
+                expired[op].append(value)
+
+        def run(*arguments: Tensor) -> list[Tensor]:
+            require(block not in self._open, "a function calls itself")
+            self._open.add(block)
+            self._bind(block.args, arguments)
+            for op in ops:
+                with within(describe(op)):
+                    self._bind(op.results, self.step(op))
+                for value in expired[op]:
+                    self._values.pop(value, None)
+            self._open.remove(block)
+            return self._leaves(terminator(block).operands)
+
+        return run
+
+    def step(self, op: Operation) -> Sequence[Tensor]:
+        """The results of one op."""
+        builder, operands = self._builder, self._leaves(op.operands)
+        builder.location = op.location
+        match op:
+            case hlo.HloOp():
+                return builder.apply_all(type(op), *operands, **self.params(op))
+            case graph.ops.Const():
+                return [builder.constant(op.params["value"])]
+            case graph.GraphOp():
+                return _graph_step(builder, op, operands)
+            case graph.Done() | hlo.Bundle():
+                return operands
+            case hlo.GetTupleElement():
+                return _flattened(self._values[op.source][op.index.value.data])
+            case hlo.While():
+                condition, body = (self.function(region.block) for region in op.regions)
+                return builder.while_loop(condition, body, operands)
+            case hlo.Branch():
+                return builder.branch(operands[0], [self.function(r.block) for r in op.regions])
+            case hlo.Fusion():
+                return self.function(op.body.block)(*operands)
+            case _ if (body := callee_of(op)) is not None:
+                return self.function(body)(*operands)
+        raise Error("tfopt cannot run this op")
+
+    def params(self, op: hlo.HloOp) -> dict[str, Any]:
+        """An op's parameters as a builder takes them."""
+        regions = [self.function(region.block) for region in op.regions]
+        return op.params | ({"regions": regions} if regions else {})
+
+    def _leaves(self, values: Sequence[SSAValue]) -> list[Tensor]:
+        return _flattened(tuple(self._values[v] for v in values if v.type != graph.CONTROL))
+
+    def _bind(self, values: Sequence[SSAValue], tensors: Sequence[Tensor]) -> None:
+        remaining = iter(tensors)
+
+        def assemble(type: Attribute) -> Value:
+            if isinstance(type, TupleType):
+                return tuple(map(assemble, type.types))
+            return () if isinstance(type, hlo.TokenType) else next(remaining, None)
+
+        self._values.update((value, assemble(value.type)) for value in values)
+
+
+def _flattened(value: Value) -> list[Tensor]:
+    return [x for part in value for x in _flattened(part)] if isinstance(value, tuple) else [value]
+
+
+def callee_of(op: Operation) -> Block | None:
+    """The body of the function that `op` calls, if it is a call."""
+    if not isinstance(op, func.CallOp):
+        return None
+    callee = SymbolTable.lookup_symbol(op, op.callee)
+    if callee is None or len(callee.regions[0].blocks) != 1:
+        raise Error(f"{op.callee} needs a body of one block")
+    return callee.regions[0].block
 
 
 def _graph_step(builder: Builder, op: graph.GraphOp, operands: Sequence[Tensor]) -> list[Tensor]:
@@ -82,9 +131,7 @@ def require_runnable(module: ModuleOp) -> None:
     places = defaultdict[str, list[str]](list)
     for function in functions(module):
         for op in live_ops(function.body.blocks[0]):
-            if not isinstance(
-                op, graph.GraphOp | graph.Done | hlo.HloOp | hlo.Fusion | func.CallOp
-            ):
+            if isinstance(op, graph.Opaque) or op.dialect_name() in ("loop", "llvm"):
                 places[type_name(op)].append(whereabouts(op))
 
     def entry(name: str) -> str:

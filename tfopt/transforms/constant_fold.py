@@ -14,11 +14,12 @@ from xdsl.traits import ConstantLike
 from tfopt.dialects import hlo
 from tfopt.dialects.base import TensorOp, constant_value
 from tfopt.dialects.graph import ops
+from tfopt.dialects.module import needs
 from tfopt.dialects.types import Spec, shape_of
 from tfopt.errors import Error
 from tfopt.semantics.builders import Evaluator, Tensor
-from tfopt.semantics.trace import step
-from tfopt.transforms.passes import TensorPass
+from tfopt.semantics.trace import Tracer
+from tfopt.transforms.passes import TensorPass, unfused_ops
 
 
 @dataclass(frozen=True)
@@ -34,27 +35,28 @@ class ConstantFold(TensorPass):
     max_work: int = 2**34
 
     def run_on(self, function: FuncOp) -> None:
-        for op in function.body.block.ops:
+        for op in unfused_ops(function):
             if isinstance(op, TensorOp) and (arrays := self._evaluate(op)):
                 _replace(op, arrays)
 
     def _evaluate(self, op: TensorOp) -> list[np.ndarray] | None:
-        if op.has_trait(ConstantLike) or len(op.inputs) != len(op.operands):
+        if not op.operands or len(op.inputs) != len(op.operands):
             return None
-        inputs = [constant_value(value) for value in op.inputs]
+        inputs = {value: constant_value(value) for value in needs(op)}
         if isinstance(op, ops.Shape) and None not in (
             shape := shape_of(op.inputs[0].type) or (None,)
         ):
             return [np.array(shape, op.params["out_type"])]
-        arrays = [array for array in inputs if array is not None]
+        arrays = {value: array for value, array in inputs.items() if array is not None}
         if len(arrays) != len(inputs):
             return None
-        given = sum(map(_stored_bytes, arrays))
+        given = sum(map(_stored_bytes, arrays.values()))
         # A fused broadcast is free, while its result would have to be read from memory.
         limit = given if isinstance(op, hlo.BroadcastInDim) else max(given, self.max_bytes)
         evaluator = _Thrifty(limit, self.max_work)
         try:
-            results = [x.value for x in step(evaluator, op, list(map(evaluator.constant, arrays)))]
+            scope = {value: evaluator.constant(array) for value, array in arrays.items()}
+            results = [x.value for x in Tracer(evaluator, scope).step(op)]
         except (Error, _OverBudget):
             return None
         return results if all(_stored_bytes(array) <= limit for array in results) else None
@@ -92,14 +94,14 @@ class _Thrifty(Evaluator):
     def __init__(self, max_bytes: int, max_work: int) -> None:
         self._max_bytes, self._max_work = max_bytes, max_work
 
-    def apply(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> Tensor:
+    def apply_all(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> list[Tensor]:
         if op not in (hlo.Constant, hlo.BroadcastInDim):  # NumPy makes these without copying
             specs = [x.spec for x in operands]
-            result = op.infer(specs, params)
+            result, *_ = op.infer(specs, params)
             largest = max(spec.nbytes for spec in (result, *specs))
             if largest > self._max_bytes or _work(op, specs, result, params) > self._max_work:
                 raise _OverBudget
-        return super().apply(op, *operands, **params)
+        return super().apply_all(op, *operands, **params)
 
 
 def _work(

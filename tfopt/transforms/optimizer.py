@@ -10,7 +10,7 @@ from tfopt.errors import require, unknown
 from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.graph.batch_norm import FoldBatchNorm
-from tfopt.transforms.hlo.inline import InlineCalls
+from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import Pass, run_passes
 from tfopt.transforms.prune import Prune
@@ -57,6 +57,7 @@ def pipeline(options: Options = None, numerics: str = "default") -> list[Pass]:
     Numerics.named(numerics)
     steps = [
         (on["function_optimization"], InlineCalls()),
+        (on["function_optimization"], SimplifyTuples()),
         (not on["disable_model_pruning"], Prune()),
         (on["constant_folding"], ConstantFold()),
         (on["remapping"], FoldBatchNorm(numerics)),

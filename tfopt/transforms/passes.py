@@ -7,8 +7,10 @@ from typing import ClassVar
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
+from tfopt.dialects import hlo
 from tfopt.dialects.base import name_of
 from tfopt.dialects.module import ARENA_BYTES, functions, is_on_tensors
 from tfopt.errors import within
@@ -45,6 +47,14 @@ class TensorPass(Pass):
 
     def run_on(self, function: FuncOp) -> None:
         raise NotImplementedError
+
+
+def unfused_ops(root: Operation) -> list[Operation]:
+    """The ops under `root`, each after those in its regions. Kernels are not looked into."""
+    ops: list[Operation] = []
+    for op in (op for region in root.regions for block in region.blocks for op in block.ops):
+        ops += [op] if isinstance(op, hlo.Fusion) else [*unfused_ops(op), op]
+    return ops
 
 
 def run_passes(passes: Iterable[ModulePass], module: ModuleOp) -> None:

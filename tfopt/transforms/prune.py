@@ -40,9 +40,12 @@ def _drop_idle_controls(block: Block) -> None:
 
 
 def remove_dead_ops(block: Block) -> None:
+    for region in (region for op in block.ops for region in op.regions):
+        remove_dead_ops(region.block)
     live = {*live_ops(block), terminator(block)}
     dead = [op for op in block.ops if op not in live]
     for op in dead:  # first, because dead ops can form a cycle
-        op.operands = ()
+        for inner in op.walk():
+            inner.operands = ()
     for op in dead:
         block.erase_op(op)

@@ -1,61 +1,143 @@
-"""The HLO dialects: StableHLO's ops under their own names and syntax, and `hlo.fusion`."""
+"""The HLO dialects: StableHLO's and CHLO's ops under their own names and syntax, and `hlo.*`.
 
-from xdsl.ir import Dialect
+Importing an op or an attribute here is what adds it to its dialect.
+"""
 
-from tfopt.dialects.hlo.base import Constant, HloOp, Return
+from xdsl.ir import Attribute, Dialect, Operation
+
+from tfopt.dialects.hlo.base import Constant, HloOp, RegionType, Return, returned
+from tfopt.dialects.hlo.chlo import (
+    Acos,
+    Acosh,
+    Asin,
+    Asinh,
+    Atan,
+    Atanh,
+    BesselI1e,
+    ChloTan,
+    Cosh,
+    Digamma,
+    Erf,
+    Erfc,
+    ErfInv,
+    Lgamma,
+    NextAfter,
+    Polygamma,
+    Sinh,
+    Square,
+    Zeta,
+)
 from tfopt.dialects.hlo.contractions import Contraction, Convolution, DotGeneral
+from tfopt.dialects.hlo.control import (
+    AfterAll,
+    Branch,
+    Bundle,
+    Case,
+    ControlFlow,
+    CreateToken,
+    GetTupleElement,
+    If,
+    TokenType,
+    Tuple,
+    While,
+)
 from tfopt.dialects.hlo.dimensions import (
     ConvolutionDimensions,
     ConvolutionDimensionsAttr,
     DotDimensions,
     DotDimensionsAttr,
+    GatherDimensions,
+    GatherDimensionsAttr,
     PrecisionAttr,
+    ScatterDimensions,
+    ScatterDimensionsAttr,
 )
 from tfopt.dialects.hlo.elementwise import (
+    Abs,
     Add,
     And,
+    Atan2,
+    BitcastConvert,
+    Cbrt,
+    Ceil,
+    Clamp,
     Compare,
+    Complex,
     Convert,
+    Cosine,
+    CountLeadingZeros,
     Direction,
     DirectionAttr,
     Divide,
     Elementwise,
     Exponential,
+    ExponentialMinusOne,
+    Floor,
+    Imag,
+    IsFinite,
+    Log,
     Logistic,
+    LogPlusOne,
     Maximum,
     Minimum,
     Multiply,
     Negate,
+    Not,
     Or,
+    Ordering,
     OrderingAttr,
+    Popcnt,
+    Power,
+    Real,
+    Remainder,
+    RoundNearestAfz,
+    RoundNearestEven,
     Rsqrt,
     Select,
+    ShiftLeft,
+    ShiftRightArithmetic,
+    ShiftRightLogical,
+    Sign,
+    Sine,
     Sqrt,
     Subtract,
+    Tan,
     Tanh,
+    Xor,
 )
 from tfopt.dialects.hlo.fusion import Fusion
+from tfopt.dialects.hlo.indexing import (
+    Addressing,
+    DynamicSlice,
+    DynamicUpdateSlice,
+    Gather,
+    Scatter,
+    Sort,
+)
 from tfopt.dialects.hlo.movement import (
     BroadcastInDim,
     Concatenate,
+    Iota,
+    OptimizationBarrier,
     Pad,
     Reshape,
+    Reverse,
     Slice,
     Transpose,
     View,
 )
-from tfopt.dialects.hlo.reductions import Reduce, ReduceWindow, Reduction
+from tfopt.dialects.hlo.reductions import Reduce, ReduceWindow, Reduction, combiners_of
 from tfopt.dialects.hlo.window import Window
 
-StableHLO = Dialect(
-    "stablehlo",
-    [
-        *(Constant, Return, Convert, Compare, Select),
-        *(Add, Subtract, Multiply, Divide, Maximum, Minimum, And, Or),
-        *(Negate, Sqrt, Rsqrt, Exponential, Tanh, Logistic),
-        *(BroadcastInDim, Reshape, Transpose, Slice, Pad, Concatenate),
-        *(DotGeneral, Convolution, Reduce, ReduceWindow),
-    ],
-    [DirectionAttr, OrderingAttr, PrecisionAttr, DotDimensionsAttr, ConvolutionDimensionsAttr],
-)
-HLO = Dialect("hlo", [Fusion])
+
+def _dialect(name: str) -> Dialect:
+    classes = [member for member in globals().values() if isinstance(member, type)]
+    own = [member for member in classes if str(vars(member).get("name")).startswith(f"{name}.")]
+    return Dialect(
+        name,
+        [member for member in own if issubclass(member, Operation)],
+        [member for member in own if issubclass(member, Attribute)],
+    )
+
+
+StableHLO, CHLO, HLO = map(_dialect, ("stablehlo", "chlo", "hlo"))

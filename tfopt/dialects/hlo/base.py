@@ -1,16 +1,16 @@
 """What all StableHLO ops share: inference as verification, and the usual pretty syntax."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from xdsl.ir import Operation, Region, SSAValue
+from xdsl.ir import Attribute, OpResult, Region, SSAValue
 from xdsl.irdl import (
     irdl_op_definition,
     prop_def,
-    result_def,
     traits_def,
     var_operand_def,
+    var_result_def,
 )
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
@@ -19,57 +19,69 @@ from xdsl.traits import ConstantLike, IsTerminator, Pure
 from tfopt.dialects.attributes import to_attribute, to_python
 from tfopt.dialects.base import CheckedOp, TensorOp, call_with
 from tfopt.dialects.elements import Elements, parse_dense, parse_literal
-from tfopt.dialects.syntax import parse_operands, parse_types
+from tfopt.dialects.syntax import Types, parse_operands, parse_types
 from tfopt.dialects.types import Spec
 from tfopt.errors import Error, require
 
 
+class RegionType(NamedTuple):
+    arguments: Sequence[Spec]
+    results: Sequence[Spec]
+
+
 class HloOp(TensorOp):
-    """`stablehlo.op %operand, ..., keyword = value, ... {attributes} : type`"""
+    """`stablehlo.op %operand, ..., keyword = value, ... {attributes} : type`
+
+    An op's regions are its parameter `regions`. They may use values from outside.
+    """
 
     ARITY: ClassVar[int | None] = 1  # None for one or more
     KEYWORDS: ClassVar[Mapping[str, str]] = {}  # the property behind each keyword in the syntax
     FROM_RESULT: ClassVar[tuple[str, ...]] = ()  # "shape", "dtype": stated by the result type alone
 
     args = var_operand_def()
-    result = result_def()
+    outs = var_result_def()
     traits = traits_def(Pure())
 
     @classmethod
-    def rule(cls, *args: Any, **kwargs: Any) -> Spec:
-        """The result's type, from a `Spec` per operand and the parameters that the rule names.
+    def rule(cls, *args: Any, **kwargs: Any) -> Spec | list[Spec]:
+        """The result types, from a `Spec` per operand and the parameters that the rule names.
 
         A rule that names `params` gets all of them.
         """
         raise NotImplementedError
 
     @classmethod
-    def infer(cls, operands: Sequence[Spec], params: Mapping[str, Any]) -> Spec:
+    def region_types(cls, operands: Sequence[Spec], results: Sequence[Spec]) -> list[RegionType]:
+        return []
+
+    @classmethod
+    def infer(cls, operands: Sequence[Spec], params: Mapping[str, Any]) -> list[Spec]:
         count = len(operands)
-        require(
-            count == (cls.ARITY or 0) or (cls.ARITY is None and count),
-            f"cannot take {count} operand(s)",
-        )
-        return call_with(cls.rule, operands, {**params, "params": params})
+        fits = count > 0 if cls.ARITY is None else count == cls.ARITY
+        require(fits, f"cannot take {count} operand(s)")
+        results = call_with(cls.rule, operands, {**params, "params": params})
+        return results if isinstance(results, list) else [results]
 
     @classmethod
     def make(cls, *inputs: SSAValue, **params: Any) -> Self:
-        result = cls.infer([Spec.of(value) for value in inputs], params)
+        results = cls.infer([Spec.of(value) for value in inputs], params)
         own = cls.get_irdl_definition().properties
         return cls.create(
             operands=inputs,
-            result_types=[result.type],
+            result_types=[result.type for result in results],
             properties={name: to_attribute(value) for name, value in params.items() if name in own},
-            regions=cls.regions_for(result, params),
+            regions=[r.clone() if r.parent else r for r in params.get("regions", ())],
         )
-
-    @classmethod
-    def regions_for(cls, result: Spec, params: Mapping[str, Any]) -> list[Region]:
-        return []
 
     @staticmethod
     def constant(array: np.ndarray) -> "Constant":
         return Constant.make(value=array)
+
+    @property
+    def result(self) -> OpResult:
+        """The only result, or the first."""
+        return self.results[0]
 
     @property
     def spec(self) -> Spec:
@@ -77,12 +89,16 @@ class HloOp(TensorOp):
 
     @property
     def params(self) -> dict[str, Any]:
-        return super().params | {name: getattr(self.spec, name) for name in self.FROM_RESULT}
+        stated = {name: getattr(self.spec, name) for name in self.FROM_RESULT}
+        return super().params | stated | ({"regions": self.regions} if self.regions else {})
 
     def check(self) -> None:
-        inferred = self.infer([Spec.of(operand) for operand in self.operands], self.params)
-        if inferred != self.spec:
-            raise Error(f"gives {inferred.type}, not {self.result.type}")
+        require(self.results, "must give a result")
+        operands = [Spec.of(operand) for operand in self.operands]
+        results = self.infer(operands, self.params)
+        require_types("it gives", _types(results), self.result_types)
+        for region, type in zip(self.regions, self.region_types(operands, results), strict=True):
+            require_region(region, _types(type.arguments), _types(type.results))
 
     # The syntax is split in three so that an op can replace just the part in which it differs.
 
@@ -97,8 +113,8 @@ class HloOp(TensorOp):
         """Print what comes before the attributes. Returns the properties that this showed."""
         printer.print_string(" ")
         printer.print_list(self.operands, printer.print_operand)
-        for keyword, name in self.KEYWORDS.items():
-            printer.print_string(f", {keyword} = {show_value(self.properties[name])}")
+        settings = (f"{key} = {show_value(self.properties[p])}" for key, p in self.KEYWORDS.items())
+        printer.print_string(", ".join([*[""] * bool(self.operands), *settings]))
         return list(self.KEYWORDS.values())
 
     def print_types(self, printer: Printer) -> None:
@@ -112,7 +128,7 @@ class HloOp(TensorOp):
         for name in [name for name in attributes if name in own]:
             properties[name] = attributes.pop(name)
         parser.parse_punctuation(":")
-        operand_types, result_types = parse_types(parser, len(operands))
+        operand_types, result_types = cls.parse_types(parser, len(operands))
         return cls.create(
             operands=parser.resolve_operands(operands, operand_types, parser.pos),
             result_types=result_types,
@@ -127,6 +143,27 @@ class HloOp(TensorOp):
             properties[name] = parse_setting(parser, keyword)
             parser.parse_optional_punctuation(",")
         return operands, properties
+
+    @classmethod
+    def parse_types(cls, parser: Parser, count: int) -> Types:
+        """The types of `count` operands, and of the results."""
+        return parse_types(parser, count)
+
+
+def _types(specs: Sequence[Spec]) -> list[Attribute]:
+    return [spec.type for spec in specs]
+
+
+def require_types(what: str, expected: Sequence[Attribute], found: Sequence[Attribute]) -> None:
+    if tuple(expected) != tuple(found):
+        wanted, given = (", ".join(map(str, types)) or "nothing" for types in (expected, found))
+        raise Error(f"{what} {wanted}, not {given}")
+
+
+def require_region(region: Region, taken: Sequence[Attribute], given: Sequence[Attribute]) -> None:
+    require(len(region.blocks) == 1, "its region must be a single block")
+    require_types("its region must take", taken, region.block.arg_types)
+    require_types("its region must give", given, [value.type for value in returned(region)])
 
 
 def parse_value(parser: Parser) -> Any:
@@ -202,9 +239,8 @@ class Return(CheckedOp):
     assembly_format = "$values attr-dict (`:` type($values)^)?"
 
 
-def returned(op: Operation) -> Sequence[SSAValue]:
-    """What an op's region gives."""
-    last = op.regions[0].block.last_op
+def returned(region: Region) -> Sequence[SSAValue]:
+    last = region.block.last_op
     if not isinstance(last, Return):
         raise Error("its region must end with stablehlo.return")
     return last.operands

@@ -1,6 +1,6 @@
-"""The attributes that say which dimension of a dot or a convolution plays which part."""
+"""The attributes that say which dimension of an op's tensors plays which part."""
 
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from xdsl.dialects.utils import EnumAttribute
 from xdsl.ir import Data, SpacedOpaqueSyntaxAttribute
@@ -30,24 +30,67 @@ class DotDimensions(NamedTuple):
         return batch, tuple(d for d in range(rank) if d not in batch + contracted), contracted
 
 
-@irdl_attr_definition
-class DotDimensionsAttr(Data[DotDimensions]):
-    name = "stablehlo.dot"
+class GatherDimensions(NamedTuple):
+    offset_dims: Ints = ()
+    collapsed_slice_dims: Ints = ()
+    operand_batching_dims: Ints = ()
+    start_indices_batching_dims: Ints = ()
+    start_index_map: Ints = ()
+    index_vector_dim: int = 0
+
+
+class ScatterDimensions(NamedTuple):
+    """Field for field what `GatherDimensions` is, with the updates in the place of the result."""
+
+    update_window_dims: Ints = ()
+    inserted_window_dims: Ints = ()
+    input_batching_dims: Ints = ()
+    scatter_indices_batching_dims: Ints = ()
+    scatter_dims_to_operand_dims: Ints = ()
+    index_vector_dim: int = 0
+
+
+class _Record(Data[Any]):
+    """`<field = [0, 1], other = 2>`: a named tuple, without its empty lists."""
+
+    TUPLE: ClassVar[Any]
 
     @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> DotDimensions:
-        def parse_field() -> tuple[str, Ints]:
-            field = parser.parse_keyword_in(DotDimensions._fields)
+    def parse_parameter(cls, parser: AttrParser) -> Any:
+        def parse_field() -> tuple[str, Ints | int]:
+            field = parser.parse_keyword_in(cls.TUPLE._fields)
             parser.parse_punctuation("=")
-            return field, parse_integers(parser)
+            is_list = cls.TUPLE._field_defaults[field] == ()
+            return field, parse_integers(parser) if is_list else parser.parse_integer()
 
-        return DotDimensions(
-            **dict(parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parse_field))
-        )
+        fields = parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parse_field)
+        return cls.TUPLE(**dict(fields))
 
     def print_parameter(self, printer: Printer) -> None:
-        fields = (f"{name} = {list(dims)}" for name, dims in self.data._asdict().items() if dims)
+        fields = (
+            f"{name} = {list(value) if isinstance(value, tuple) else value}"
+            for name, value in self.data._asdict().items()
+            if value != ()
+        )
         printer.print_string(f"<{', '.join(fields)}>")
+
+
+@irdl_attr_definition
+class DotDimensionsAttr(_Record):
+    name = "stablehlo.dot"
+    TUPLE = DotDimensions
+
+
+@irdl_attr_definition
+class GatherDimensionsAttr(_Record):
+    name = "stablehlo.gather"
+    TUPLE = GatherDimensions
+
+
+@irdl_attr_definition
+class ScatterDimensionsAttr(_Record):
+    name = "stablehlo.scatter"
+    TUPLE = ScatterDimensions
 
 
 class ConvolutionDimensions(NamedTuple):
@@ -108,5 +151,7 @@ class PrecisionAttr(EnumAttribute[Precision], SpacedOpaqueSyntaxAttribute):
 
 
 to_attribute.register(DotDimensions, DotDimensionsAttr)
+to_attribute.register(GatherDimensions, GatherDimensionsAttr)
+to_attribute.register(ScatterDimensions, ScatterDimensionsAttr)
 to_attribute.register(ConvolutionDimensions, ConvolutionDimensionsAttr)
 to_attribute.register(Precision, PrecisionAttr)

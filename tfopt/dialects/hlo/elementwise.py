@@ -14,47 +14,124 @@ from xdsl.utils.str_enum import StrEnum
 from tfopt.dialects.attributes import to_attribute
 from tfopt.dialects.base import derive
 from tfopt.dialects.hlo.base import HloOp
-from tfopt.dialects.syntax import parse_operands, print_short_types
-from tfopt.dialects.types import BOOL, Spec, require_kind
+from tfopt.dialects.syntax import Types, parse_operands, print_short_types
+from tfopt.dialects.types import BOOL, Spec, kind, part_dtype, require_kind
 from tfopt.errors import Error, require
 
 
 class Elementwise(HloOp):
+    """A few take a scalar operand too, or change the shape: see `is_pointwise`."""
+
+    KINDS: ClassVar[str] = "biufc"
+
+    @property
+    def is_pointwise(self) -> bool:
+        """Whether every operand has the result's shape."""
+        return all(Spec.of(operand).shape == self.spec.shape for operand in self.operands)
+
     def print_types(self, printer: Printer) -> None:
         print_short_types(self, printer)
 
 
 class Uniform(Elementwise):
-    """The operands and the result all have one type."""
-
-    KINDS: ClassVar[str] = "biufc"
+    """The operands all have one type."""
 
     @classmethod
     def rule(cls, *operands: Spec) -> Spec:
         if len(set(operands)) > 1:
             raise Error(f"operands must have one type, not {', '.join(map(str, operands))}")
         require_kind(operands[0].dtype, cls.KINDS)
-        return operands[0]
+        return Spec(cls.result_dtype(operands[0].dtype), operands[0].shape)
+
+    @classmethod
+    def result_dtype(cls, dtype: np.dtype) -> np.dtype:
+        return dtype
 
 
-def define(name: str, arity: int, kinds: str, commutative: bool = False) -> type[Elementwise]:
-    return derive(Uniform, f"stablehlo.{name}", ARITY=arity, KINDS=kinds, COMMUTATIVE=commutative)
+class Predicate(Uniform):
+    @classmethod
+    def result_dtype(cls, dtype: np.dtype) -> np.dtype:
+        return BOOL
 
 
-Add = define("add", 2, "biufc", commutative=True)
+class Measure(Uniform):
+    """Gives a real number for a complex one."""
+
+    @classmethod
+    def result_dtype(cls, dtype: np.dtype) -> np.dtype:
+        return part_dtype(dtype)
+
+
+def define(
+    name: str, arity: int, kinds: str, family: type[Elementwise] = Uniform, **facts: Any
+) -> type[Elementwise]:
+    return derive(family, f"stablehlo.{name}", ARITY=arity, KINDS=kinds, **facts)
+
+
+Add = define("add", 2, "biufc", COMMUTATIVE=True)
 Subtract = define("subtract", 2, "iufc")
-Multiply = define("multiply", 2, "biufc", commutative=True)
+Multiply = define("multiply", 2, "biufc", COMMUTATIVE=True)
 Divide = define("divide", 2, "iufc")
-Maximum = define("maximum", 2, "biuf", commutative=True)
-Minimum = define("minimum", 2, "biuf", commutative=True)
-And = define("and", 2, "biu", commutative=True)
-Or = define("or", 2, "biu", commutative=True)
+Remainder = define("remainder", 2, "iuf")
+Power = define("power", 2, "iufc")
+Maximum = define("maximum", 2, "biufc", COMMUTATIVE=True)
+Minimum = define("minimum", 2, "biufc", COMMUTATIVE=True)
 Negate = define("negate", 1, "iufc")
+Abs = define("abs", 1, "ifc", Measure)
+Sign = define("sign", 1, "ifc")
+Floor = define("floor", 1, "f")
+Ceil = define("ceil", 1, "f")
+RoundNearestEven = define("round_nearest_even", 1, "f")
+RoundNearestAfz = define("round_nearest_afz", 1, "f")
+IsFinite = define("is_finite", 1, "f", Predicate)
+Real = define("real", 1, "fc", Measure)
+Imag = define("imag", 1, "fc", Measure)
+
+And = define("and", 2, "biu", COMMUTATIVE=True)
+Or = define("or", 2, "biu", COMMUTATIVE=True)
+Xor = define("xor", 2, "biu", COMMUTATIVE=True)
+Not = define("not", 1, "biu")
+ShiftLeft = define("shift_left", 2, "iu")
+ShiftRightLogical = define("shift_right_logical", 2, "iu")
+ShiftRightArithmetic = define("shift_right_arithmetic", 2, "iu")
+Popcnt = define("popcnt", 1, "iu")
+CountLeadingZeros = define("count_leading_zeros", 1, "iu")
+
 Sqrt = define("sqrt", 1, "fc")
 Rsqrt = define("rsqrt", 1, "fc")
+Cbrt = define("cbrt", 1, "fc")
 Exponential = define("exponential", 1, "fc")
+ExponentialMinusOne = define("exponential_minus_one", 1, "fc")
+Log = define("log", 1, "fc")
+LogPlusOne = define("log_plus_one", 1, "fc")
+Sine = define("sine", 1, "fc")
+Cosine = define("cosine", 1, "fc")
+Tan = define("tan", 1, "fc")
+Atan2 = define("atan2", 2, "fc")
 Tanh = define("tanh", 1, "fc")
 Logistic = define("logistic", 1, "fc")
+
+
+@irdl_op_definition
+class Complex(Uniform):
+    """Its short syntax states the result's type alone."""
+
+    name = "stablehlo.complex"
+    ARITY: ClassVar[int | None] = 2
+    KINDS: ClassVar[str] = "f"
+
+    @classmethod
+    def result_dtype(cls, dtype: np.dtype) -> np.dtype:
+        require(dtype.itemsize >= 4, f"there is no complex type of {dtype}")
+        return np.dtype(f"c{2 * dtype.itemsize}")
+
+    @classmethod
+    def parse_types(cls, parser: Parser, count: int) -> Types:
+        operands, results = super().parse_types(parser, count)
+        if list(operands[:1]) == list(results):
+            dtype, shape = Spec.of(results[0])
+            operands = [Spec(part_dtype(dtype), shape).type] * count
+        return operands, results
 
 
 @irdl_op_definition
@@ -68,6 +145,26 @@ class Convert(Elementwise):
 
 
 @irdl_op_definition
+class BitcastConvert(Elementwise):
+    """The narrower of two types has an extra last dimension, with the low bits first."""
+
+    name = "stablehlo.bitcast_convert"
+    FROM_RESULT: ClassVar[tuple[str, ...]] = ("dtype",)
+
+    @classmethod
+    def rule(cls, x: Spec, *, dtype: np.dtype) -> Spec:
+        old, new = (1 if type == BOOL else 8 * type.itemsize for type in (x.dtype, dtype))
+        fits = (kind(x.dtype) == "c") == (kind(dtype) == "c")
+        require(fits and (old >= new or x.shape[-1:] == (new // old,)), f"{x} is not {dtype}")
+        if old == new:
+            return Spec(dtype, x.shape)
+        return Spec(dtype, (*x.shape, old // new) if old > new else x.shape[:-1])
+
+    def print_types(self, printer: Printer) -> None:
+        printer.print_function_type(self.operand_types, self.result_types)
+
+
+@irdl_op_definition
 class Select(Elementwise):
     name = "stablehlo.select"
     ARITY: ClassVar[int | None] = 3
@@ -78,19 +175,28 @@ class Select(Elementwise):
         require(fits, f"{predicate} cannot choose among {on_true}")
         return Uniform.rule(on_true, on_false)
 
+    def print_types(self, printer: Printer) -> None:
+        printer.print_list((self.operands[0].type, self.result.type), printer.print_attribute)
+
+
+@irdl_op_definition
+class Clamp(Elementwise):
+    name = "stablehlo.clamp"
+    ARITY: ClassVar[int | None] = 3
+
+    @classmethod
+    def rule(cls, low: Spec, x: Spec, high: Spec) -> Spec:
+        require({low, high} <= {x, Spec(x.dtype, ())}, f"{low} and {high} cannot bound {x}")
+        return x
+
 
 class Direction(StrEnum):
     EQ, NE, GE, GT, LE, LT = "EQ", "NE", "GE", "GT", "LE", "LT"
 
 
 class Ordering(StrEnum):
-    NOTYPE, FLOAT, SIGNED, UNSIGNED, TOTALORDER = (
-        "NOTYPE",
-        "FLOAT",
-        "SIGNED",
-        "UNSIGNED",
-        "TOTALORDER",
-    )
+    NOTYPE, SIGNED, UNSIGNED = "NOTYPE", "SIGNED", "UNSIGNED"
+    FLOAT, TOTALORDER = "FLOAT", "TOTALORDER"
 
 
 @irdl_attr_definition
@@ -106,6 +212,14 @@ class OrderingAttr(EnumAttribute[Ordering], SpacedOpaqueSyntaxAttribute):
 to_attribute.register(Direction, DirectionAttr)
 to_attribute.register(Ordering, OrderingAttr)
 
+_ORDERINGS = {
+    "b": [Ordering.UNSIGNED],
+    "u": [Ordering.UNSIGNED],
+    "i": [Ordering.SIGNED],
+    "f": [Ordering.FLOAT, Ordering.TOTALORDER],
+    "c": [Ordering.FLOAT],
+}
+
 
 @irdl_op_definition
 class Compare(Elementwise):
@@ -116,7 +230,8 @@ class Compare(Elementwise):
 
     @classmethod
     def rule(cls, x: Spec, y: Spec, *, compare_type: Ordering | None = None) -> Spec:
-        require(compare_type != Ordering.TOTALORDER, "TOTALORDER comparison is not supported")
+        fitting = (None, Ordering.NOTYPE, *_ORDERINGS[kind(x.dtype)])
+        require(compare_type in fitting, f"{x.dtype} cannot be compared as {compare_type}")
         return Spec(BOOL, Uniform.rule(x, y).shape)
 
     def print_head(self, printer: Printer) -> Sequence[str]:

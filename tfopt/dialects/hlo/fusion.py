@@ -40,7 +40,7 @@ class Fusion(CheckedOp):
 
     @property
     def root(self) -> SSAValue:
-        return returned(self)[0]
+        return returned(self.body)[0]
 
     def check(self) -> None:
         block = self.body.block
@@ -48,7 +48,7 @@ class Fusion(CheckedOp):
             block.arg_types == tuple(self.operand_types), "its region must take its operands' types"
         )
         require(
-            [v.type for v in returned(self)] == [self.result.type],
+            [v.type for v in returned(self.body)] == [self.result.type],
             "its region must give its result's type",
         )
         require(

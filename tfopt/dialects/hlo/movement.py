@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
+import numpy as np
 from xdsl.dialects.builtin import I64, DenseArrayBase, IntegerAttr
 from xdsl.irdl import irdl_op_definition, prop_def
 from xdsl.parser import Parser, UnresolvedOperand
@@ -15,7 +16,8 @@ from tfopt.dialects.hlo.base import (
     require_one_per_dimension,
     require_same_dtype,
 )
-from tfopt.dialects.types import Spec
+from tfopt.dialects.syntax import Types, parse_type_list, print_short_types
+from tfopt.dialects.types import Spec, require_kind
 from tfopt.errors import require
 
 Ints = Sequence[int]
@@ -63,6 +65,21 @@ class Transpose(View):
         require_one_per_dimension(x.rank, dims=permutation)
         require_dimensions(permutation, x.rank, "dims")
         return Spec(x.dtype, tuple(x.shape[d] for d in permutation))
+
+
+@irdl_op_definition
+class Reverse(View):
+    name = "stablehlo.reverse"
+    KEYWORDS: ClassVar[Mapping[str, str]] = {"dims": "dimensions"}
+    dimensions = prop_def(DenseArrayBase[I64])
+
+    @classmethod
+    def rule(cls, x: Spec, *, dimensions: Ints) -> Spec:
+        require_dimensions(dimensions, x.rank, "dims")
+        return x
+
+    def print_types(self, printer: Printer) -> None:
+        print_short_types(self, printer)
 
 
 @irdl_op_definition
@@ -162,3 +179,43 @@ class Concatenate(HloOp):
         require(len(sides) == 1, f"cannot join {', '.join(map(str, parts))} along {dimension}")
         before, after = sides.pop()
         return Spec(parts[0].dtype, (*before, sum(p.shape[dimension] for p in parts), *after))
+
+
+@irdl_op_definition
+class Iota(HloOp):
+    """Each element is its own coordinate along one dimension."""
+
+    name = "stablehlo.iota"
+    ARITY: ClassVar[int | None] = 0
+    KEYWORDS: ClassVar[Mapping[str, str]] = {"dim": "iota_dimension"}
+    FROM_RESULT: ClassVar[tuple[str, ...]] = ("dtype", "shape")
+    iota_dimension = prop_def(IntegerAttr[I64])
+
+    @classmethod
+    def rule(cls, *, iota_dimension: int, dtype: np.dtype, shape: Ints) -> Spec:
+        require_dimensions([iota_dimension], len(shape), "dim")
+        require_kind(dtype, "iufc")
+        return Spec(dtype, tuple(shape))
+
+    def print_types(self, printer: Printer) -> None:
+        print_short_types(self, printer)
+
+
+@irdl_op_definition
+class OptimizationBarrier(HloOp):
+    """Gives its operands unchanged. No simplification sees through it."""
+
+    name = "stablehlo.optimization_barrier"
+    ARITY: ClassVar[int | None] = None
+
+    @classmethod
+    def rule(cls, *operands: Spec) -> list[Spec]:
+        return list(operands)
+
+    def print_types(self, printer: Printer) -> None:
+        printer.print_list(self.result_types, printer.print_attribute)
+
+    @classmethod
+    def parse_types(cls, parser: Parser, count: int) -> Types:
+        types = parse_type_list(parser)
+        return types, types

@@ -1,19 +1,19 @@
 """Ops that combine many elements into one: reduce and reduce_window."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from xdsl.dialects.builtin import I64, DenseArrayBase
-from xdsl.ir import Block, Operation, Region
-from xdsl.irdl import irdl_op_definition, opt_prop_def, prop_def, region_def, traits_def
-from xdsl.parser import Parser
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.irdl import irdl_op_definition, opt_prop_def, prop_def, region_def
+from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
-from xdsl.traits import IsolatedFromAbove, Pure
 
 from tfopt.dialects.attributes import to_attribute
 from tfopt.dialects.elements import Elements
 from tfopt.dialects.hlo.base import (
     HloOp,
+    RegionType,
     Return,
     parse_setting,
     require_dimensions,
@@ -21,93 +21,172 @@ from tfopt.dialects.hlo.base import (
     returned,
     show_value,
 )
-from tfopt.dialects.hlo.elementwise import Add, And, Elementwise, Maximum, Minimum, Multiply, Or
+from tfopt.dialects.hlo.elementwise import (
+    Add,
+    And,
+    Elementwise,
+    Maximum,
+    Minimum,
+    Multiply,
+    Or,
+    Xor,
+)
 from tfopt.dialects.hlo.window import Window, windows
 from tfopt.dialects.types import Spec
 from tfopt.errors import Error, require
 
-COMBINERS = {op.name: op for op in (Add, Multiply, Maximum, Minimum, And, Or)}
+T = TypeVar("T")
+
+COMBINERS = {op.name: op for op in (Add, Multiply, Maximum, Minimum, And, Or, Xor)}
+"""The ops that may combine elements in any order and grouping."""
+
+
+def scalars_of(specs: Sequence[Spec]) -> list[Spec]:
+    return [Spec(spec.dtype, ()) for spec in specs]
+
+
+def require_same_shape(operands: Sequence[Spec]) -> None:
+    if len({operand.shape for operand in operands}) > 1:
+        raise Error(f"operands must have one shape, not {', '.join(map(str, operands))}")
+
+
+def combiners_of(region: Region) -> list[type[Elementwise]] | None:
+    """For a region that just merges each pair of its arguments by one of `COMBINERS`, those."""
+    arguments, results = region.block.args, returned(region)
+    ops = [value.owner for value in results]
+    for op, pair in zip(ops, zip(arguments, arguments[len(ops) :], strict=False), strict=False):
+        if not isinstance(op, Elementwise) or op.name not in COMBINERS or {*op.operands} != {*pair}:
+            return None
+    return [type(op) for op in ops if isinstance(op, Elementwise)]
 
 
 class Reduction(HloOp):
-    """Takes a tensor and an initial value. The `combiner` parameter is the one op in its region."""
+    """Takes tensors of one shape, and then an initial value for each.
 
-    ARITY: ClassVar[int | None] = 2
+    The region takes a running value for each tensor, and then an element of each.
+    """
+
+    ARITY: ClassVar[int | None] = None
     body = region_def("single_block")
-    traits = traits_def(Pure(), IsolatedFromAbove())
 
     @classmethod
-    def regions_for(cls, result: Spec, params: Mapping[str, Any]) -> list[Region]:
-        block = Block(arg_types=[Spec(result.dtype, ()).type] * 2)
-        combined = params["combiner"].make(*block.args)
-        block.add_ops([combined, Return.create(operands=combined.results)])
-        return [Region(block)]
+    def region_types(cls, operands: Sequence[Spec], results: Sequence[Spec]) -> list[RegionType]:
+        return [RegionType(scalars_of(results) * 2, scalars_of(results))]
 
     @property
-    def combiner(self) -> type[Elementwise]:
-        block, scalar = self.body.block, Spec(self.spec.dtype, ()).type
-        op = block.first_op
-        if (
-            op is None
-            or op.name not in COMBINERS
-            or block.arg_types != (scalar, scalar)
-            or set(op.operands) != set(block.args)
-            or tuple(returned(self)) != tuple(op.results)
-        ):
-            raise Error(f"only a body that applies one of {', '.join(COMBINERS)} is supported")
-        return COMBINERS[op.name]
-
-    @property
-    def params(self) -> dict[str, Any]:
-        return super().params | {"combiner": self.combiner}
+    def combiners(self) -> list[type[Elementwise]] | None:
+        return combiners_of(self.body)
 
 
-def _require_initial_value(x: Spec, initial: Spec) -> None:
-    require(initial == Spec(x.dtype, ()), f"cannot reduce {x} from an initial value of {initial}")
+def _reduced_tensors(operands: Sequence[Spec]) -> Sequence[Spec]:
+    require(len(operands) % 2 == 0, "needs an initial value for each tensor")
+    tensors, initial = operands[: len(operands) // 2], operands[len(operands) // 2 :]
+    require_same_shape(tensors)
+    for x, start in zip(tensors, initial, strict=True):
+        require(start == Spec(x.dtype, ()), f"cannot reduce {x} from an initial value of {start}")
+    return tensors
 
 
 @irdl_op_definition
 class Reduce(Reduction):
-    """`stablehlo.reduce(%x init: %zero) applies stablehlo.add across dimensions = [1] : type`"""
+    """`stablehlo.reduce(%x init: %zero) applies stablehlo.add across dimensions = [1] : type`
+
+    In the long form, `reducer(%running: type, %element: type) ... {...}` follows the type instead.
+    """
 
     name = "stablehlo.reduce"
     dimensions = prop_def(DenseArrayBase[I64])
 
     @classmethod
-    def rule(cls, x: Spec, initial: Spec, *, dimensions: Sequence[int]) -> Spec:
-        _require_initial_value(x, initial)
-        require_dimensions(dimensions, x.rank, "dimensions")
-        return Spec(x.dtype, tuple(n for d, n in enumerate(x.shape) if d not in dimensions))
+    def rule(cls, *operands: Spec, dimensions: Sequence[int]) -> list[Spec]:
+        tensors = _reduced_tensors(operands)
+        require_dimensions(dimensions, tensors[0].rank, "dimensions")
+        shape = tuple(n for d, n in enumerate(tensors[0].shape) if d not in dimensions)
+        return [Spec(x.dtype, shape) for x in tensors]
+
+    @property
+    def _applied(self) -> type[Elementwise] | None:
+        """The op that the short form names, if that form will do."""
+        combiners = self.combiners if len(self.results) == 1 else None
+        return combiners[0] if combiners else None
 
     def print_head(self, printer: Printer) -> Sequence[str]:
-        with printer.in_parens():
-            printer.print_list(self.operands, printer.print_operand, " init: ")
-        printer.print_string(f" applies {self.combiner.name}")
+        def print_pair(pair: tuple[SSAValue, SSAValue]) -> None:
+            with printer.in_parens():
+                printer.print_list(pair, printer.print_operand, " init: ")
+
+        printer.print_list(_paired(self.operands), print_pair)
+        printer.print_string(f" applies {self._applied.name}" if self._applied else "")
         printer.print_string(f" across dimensions = {show_value(self.dimensions)}")
         return ["dimensions"]
 
+    def print(self, printer: Printer) -> None:
+        super().print(printer)
+        if not self._applied:
+            printer.print_string(" reducer")
+            for pair in _paired(self.body.block.args):
+                with printer.in_parens():
+                    printer.print_list(pair, printer.print_block_argument)
+                printer.print_string(" ")
+            printer.print_region(self.body, print_entry_block_args=False)
+
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        with parser.in_parens():
-            operands = [parser.parse_unresolved_operand()]
-            parser.parse_keyword("init")
-            parser.parse_punctuation(":")
-            operands.append(parser.parse_unresolved_operand())
-        parser.parse_keyword("applies", ": reducers of more than one op are not supported")
-        combiner = COMBINERS[parser.parse_keyword_in(COMBINERS)]
+        def parse_pair() -> tuple[UnresolvedOperand, UnresolvedOperand]:
+            with parser.in_parens():
+                tensor = parser.parse_unresolved_operand()
+                parser.parse_keyword("init")
+                parser.parse_punctuation(":")
+                return tensor, parser.parse_unresolved_operand()
+
+        pairs = parser.parse_comma_separated_list(parser.Delimiter.NONE, parse_pair)
+        applied = parser.parse_optional_keyword("applies") and parser.parse_identifier()
         parser.parse_keyword("across")
         dimensions = parse_setting(parser, "dimensions")
         attributes = parser.parse_optional_attr_dict()
         parser.parse_punctuation(":")
         type = parser.parse_function_type()
-        values = parser.resolve_operands(operands, type.inputs.data, parser.pos)
+        values = parser.resolve_operands(_unpaired(pairs), type.inputs.data, parser.pos)
+        body = (
+            _applying(parser.ctx.get_op(applied), values[-1].type)
+            if applied
+            else _parse_reducer(parser, len(pairs))
+        )
         return cls.create(
             operands=values,
             result_types=type.outputs.data,
             properties={"dimensions": to_attribute(dimensions)},
             attributes=attributes,
-            regions=cls.regions_for(Spec.of(values[1]), {"combiner": combiner}),
+            regions=[body],
         )
+
+
+def _paired(items: Sequence[T]) -> list[tuple[T, T]]:
+    """Each of the first half with its counterpart in the second."""
+    return list(zip(items, items[len(items) // 2 :], strict=False))
+
+
+def _unpaired(pairs: Sequence[Sequence[T]]) -> list[T]:
+    return [item for half in zip(*pairs, strict=True) for item in half]
+
+
+def _applying(op: type[Operation], type: Attribute) -> Region:
+    block = Block(arg_types=[type, type])
+    applied = op.create(operands=block.args, result_types=[type])
+    block.add_ops([applied, Return.create(operands=applied.results)])
+    return Region(block)
+
+
+def _parse_reducer(parser: Parser, count: int) -> Region:
+    def parse_argument() -> Parser.Argument:
+        argument = parser.parse_argument()
+        parser.parse_optional_location()
+        return argument
+
+    parser.parse_keyword("reducer")
+    parens = parser.Delimiter.PAREN
+    pairs = [parser.parse_comma_separated_list(parens, parse_argument) for _ in range(count)]
+    return parser.parse_region(_unpaired(pairs))
 
 
 @irdl_op_definition
@@ -126,12 +205,13 @@ class ReduceWindow(Reduction):
 
     @classmethod
     def rule(
-        cls, x: Spec, initial: Spec, *, window_dimensions: Sequence[int], params: Mapping[str, Any]
-    ) -> Spec:
-        _require_initial_value(x, initial)
-        require_one_per_dimension(x.rank, window_dimensions=window_dimensions)
+        cls, *operands: Spec, window_dimensions: Sequence[int], params: Mapping[str, Any]
+    ) -> list[Spec]:
+        tensors = _reduced_tensors(operands)
+        require_one_per_dimension(tensors[0].rank, window_dimensions=window_dimensions)
         require(all(extent > 0 for extent in window_dimensions), "the window is empty")
-        return Spec(x.dtype, tuple(map(Window.positions, cls.windows(params), x.shape)))
+        shape = tuple(map(Window.positions, cls.windows(params), tensors[0].shape))
+        return [Spec(x.dtype, shape) for x in tensors]
 
     # StableHLO gives this op no pretty syntax, and xDSL takes this as the sign of that.
     print = Operation.print

@@ -136,7 +136,7 @@ class _Builder:
     def _reduce(self, op: hlo.HloOp, position: Index, block: Block) -> SSAValue:
         walk, dtype = walk_of(op), op.spec.dtype
         if isinstance(op, hlo.Reduction):
-            inputs, combiner = op.operands[:1], op.combiner
+            inputs, combiner = op.operands[:1], (op.combiners or [])[0]
             initial = self._element(op.operands[1], Index())
         else:
             inputs, combiner = op.operands, hlo.Add

@@ -1,44 +1,74 @@
-"""Inlining the functions that JAX splits a program into."""
+"""Flattening a program: one function, without calls or tuples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.dialects import func
-from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Block, Region
+from xdsl.dialects.builtin import ModuleOp, TupleType
+from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from tfopt.dialects import graph
-from tfopt.dialects.module import entry, functions, is_on_tensors
+from tfopt.dialects import hlo
+from tfopt.dialects.base import describe
+from tfopt.dialects.module import entry, functions, is_on_tensors, live_ops, terminator
+from tfopt.dialects.types import leaves
+from tfopt.errors import require, within
 from tfopt.semantics.builders import Emitter
-from tfopt.semantics.trace import trace
+from tfopt.semantics.trace import callee_of, trace
 from tfopt.transforms.passes import Pass
 
 
 @dataclass(frozen=True)
 class InlineCalls(Pass):
-    """Inline the calls in an HLO module, leaving only its entry function (XLA: CallInliner)."""
+    """Inline every call, leaving only the entry function (XLA: CallInliner)."""
 
     name = "inline-calls"
 
     def run(self, module: ModuleOp) -> None:
-        ops = [op for function in functions(module) for op in function.body.ops]
-        has_calls = any(isinstance(op, func.CallOp) for op in ops)
-        if (
-            is_on_tensors(module)
-            and has_calls
-            and not any(isinstance(op, graph.Node) for op in ops)
-        ):
+        if is_on_tensors(module):
+            main = entry(module)
+            _inline_calls(main, [main.body.block])
+            for function in functions(module):
+                if function is not main:
+                    Rewriter.erase_op(function)
+
+
+def _inline_calls(op: Operation, callers: Sequence[Block]) -> None:
+    """Inline `op` if it is a call, and any calls under it."""
+    for inner in [inner for region in op.regions for inner in region.ops]:
+        _inline_calls(inner, callers)
+    with within(describe(op)):
+        if (body := callee_of(op)) is None:
+            return
+        require(body not in callers, "a function calls itself")
+    values: dict[SSAValue, SSAValue] = dict(zip(body.args, op.operands, strict=True))
+    copies = [inner.clone(values) for inner in live_ops(body)]
+    Rewriter.replace_op(op, copies, [values[value] for value in terminator(body).operands])
+    for copy in copies:
+        _inline_calls(copy, [*callers, body])
+
+
+@dataclass(frozen=True)
+class SimplifyTuples(Pass):
+    """Replace tuples by their members, and drop tokens (XLA: TupleSimplifier)."""
+
+    name = "simplify-tuples"
+
+    def run(self, module: ModuleOp) -> None:
+        blocks = [block for op in module.walk() for region in op.regions for block in region.blocks]
+        values = (v for b in blocks for v in (*b.args, *(r for op in b.ops for r in op.results)))
+        if any(isinstance(value.type, TupleType | hlo.TokenType) for value in values):
             flatten(module)
 
 
 def flatten(module: ModuleOp) -> None:
     """Replace the module's functions by one, of the HLO ops that the entry function comes to."""
     main = entry(module)
-    block = Block(arg_types=main.body.block.arg_types)
+    block = Block(arg_types=leaves(main.body.block.arg_types))
     emitter = Emitter(InsertPoint.at_end(block))
     results = trace(emitter, main.body.block, list(map(emitter.wrap, block.args)))
     block.add_op(func.ReturnOp(*(tensor.value for tensor in results)))
-    for old, new in zip(main.args, block.args, strict=True):
+    for old, new in zip(main.args, block.args, strict=False):
         new.name_hint = old.name_hint
     type = (block.arg_types, [tensor.value.type for tensor in results])
     Rewriter.replace_op(main, flat := func.FuncOp(main.sym_name.data, type, Region(block)))

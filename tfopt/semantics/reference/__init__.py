@@ -1,0 +1,13 @@
+"""Each HLO op in plain NumPy: slow, obvious, and what compiled code is tested against."""
+
+from tfopt.semantics.reference import (  # noqa: F401 (they fill the table)
+    contractions,
+    elementwise,
+    functions,
+    indexing,
+    movement,
+    reductions,
+)
+from tfopt.semantics.reference.table import KERNELS, evaluate
+
+__all__ = ["KERNELS", "evaluate"]

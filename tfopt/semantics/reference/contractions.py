@@ -1,0 +1,58 @@
+"""Dots and convolutions."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tfopt.dialects import hlo
+from tfopt.dialects.types import kind
+from tfopt.semantics.reference.elementwise import convert
+from tfopt.semantics.reference.movement import taps
+from tfopt.semantics.reference.table import Array, Ints, kernel
+
+
+@kernel(hlo.DotGeneral)
+def _dot_general(
+    lhs: Array, rhs: Array, *, dot_dimension_numbers: hlo.DotDimensions, dtype: np.dtype
+) -> Array:
+    def as_matrices(x: Array, *groups: Ints) -> tuple[Array, list[list[int]]]:
+        shapes = [[x.shape[d] for d in group] for group in groups]
+        ordered = _accumulable(x, dtype).transpose([d for group in groups for d in group])
+        return ordered.reshape([math.prod(shape) for shape in shapes]), shapes
+
+    left, (batch, rows, _) = as_matrices(lhs, *dot_dimension_numbers.side(0, lhs.ndim))
+    right, (_, columns, _) = as_matrices(rhs, *dot_dimension_numbers.side(1, rhs.ndim))
+    return (left @ right.swapaxes(1, 2)).reshape(batch + rows + columns).astype(dtype, copy=False)
+
+
+def _accumulable(x: Array, dtype: np.dtype) -> Array:
+    """`x` as `dtype`, except that 16-bit floats are summed in 32 bits."""
+    x = convert(x, dtype=dtype)
+    return x.astype(np.float32) if kind(dtype) == "f" and dtype.itemsize < 4 else x
+
+
+@kernel(hlo.Convolution)
+def _convolution(
+    lhs: Array,
+    rhs: Array,
+    *,
+    params: Mapping[str, Any],
+    dimension_numbers: hlo.ConvolutionDimensions,
+    dtype: np.dtype,
+    feature_group_count: int = 1,
+) -> Array:
+    windows = [hlo.Window(1), hlo.Window(1), *hlo.Convolution.windows(rhs.shape, params)]
+    image = _accumulable(lhs, dtype).transpose(dimension_numbers.lhs)
+    filters = _accumulable(rhs, dtype).transpose(dimension_numbers.rhs)
+    (outputs, inputs), groups = filters.shape[:2], feature_group_count
+    batch, _, *area = map(hlo.Window.positions, windows, image.shape)
+    total = np.zeros((batch, groups, outputs // groups, math.prod(area)), image.dtype)
+    for tap, pixels in taps(image, windows, np.zeros((), image.dtype)):
+        weights = filters[:, :, *tap[2:]].reshape(groups, outputs // groups, inputs)
+        total += np.ascontiguousarray(weights) @ pixels.reshape(
+            batch, groups, inputs, math.prod(area)
+        )
+    result = total.reshape(batch, outputs, *area).astype(dtype, copy=False)
+    return result.transpose(np.argsort(dimension_numbers.result))

@@ -1,0 +1,59 @@
+"""Reductions and sorting, which apply their regions to whole arrays at a time."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tfopt.dialects import hlo
+from tfopt.semantics.reference.movement import taps
+from tfopt.semantics.reference.table import Array, Ints, Regions, kernel
+
+
+@kernel(hlo.Reduce)
+def _reduce(*operands: Array, dimensions: Ints, regions: Regions) -> list[Array]:
+    """Merges neighbours, and then neighbouring pairs, which keeps the order and rounds little."""
+    (merge,), count = regions, len(operands) // 2
+    shape, reduced = operands[0].shape, sorted(dimensions)
+    kept = [d for d in range(len(shape)) if d not in reduced]
+    size, result_shape = math.prod(shape[d] for d in reduced), [shape[d] for d in kept]
+    rows = [x.transpose(reduced + kept).reshape(size, *result_shape) for x in operands[:count]]
+    while size > 1:
+        paired = size - size % 2
+        merged = merge(*(x[0:paired:2] for x in rows), *(x[1:paired:2] for x in rows))
+        rows = [np.concatenate([new, x[paired:]]) for new, x in zip(merged, rows, strict=True)]
+        size -= size // 2
+    initial = [np.broadcast_to(start, result_shape) for start in operands[count:]]
+    return merge(*initial, *(x[0, ...] for x in rows)) if size else initial
+
+
+@kernel(hlo.ReduceWindow)
+def _reduce_window(*operands: Array, params: Mapping[str, Any], regions: Regions) -> list[Array]:
+    (merge,), count, windows = regions, len(operands) // 2, hlo.ReduceWindow.windows(params)
+    totals = list(operands[count:])
+    each = [taps(x, windows, start) for x, start in zip(operands, totals, strict=False)]
+    for tap in zip(*each, strict=True):
+        totals = merge(*totals, *(elements for _, elements in tap))
+    return totals
+
+
+@kernel(hlo.Sort)
+def _sort(*tensors: Array, dimension: int, regions: Regions) -> list[Array]:
+    """A bitonic network, made stable by breaking ties with the original positions."""
+    rows = [np.moveaxis(x, dimension, 0).copy() for x in tensors]
+    places = np.arange(len(rows[0]))
+    origins = np.broadcast_to(places, rows[0].T.shape).T.copy()
+
+    def precedes(first: Array, second: Array) -> Array:
+        return regions[0](*(x[which] for x in rows for which in (first, second)))[0]
+
+    for level in range((len(places) - 1).bit_length()):
+        for mask in ((2 << level) - 1, *(1 << step for step in reversed(range(level)))):
+            low = places[(places < places ^ mask) & (places ^ mask < len(places))]
+            high = low ^ mask
+            forward, backward = precedes(low, high), precedes(high, low)
+            swap = np.where(forward == backward, origins[high] < origins[low], backward)
+            for x in (*rows, origins):
+                x[low], x[high] = np.where(swap, x[high], x[low]), np.where(swap, x[low], x[high])
+    return [np.moveaxis(x, 0, dimension) for x in rows]

@@ -1,0 +1,42 @@
+"""The table of kernels.
+
+A kernel takes an array per operand, and by keyword the parameters that it names, or `params` for
+all. Its `regions` are functions on arrays, which apply a scalar region to every element at once.
+So an elementwise kernel must broadcast its operands.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tfopt.dialects import hlo
+from tfopt.dialects.base import call_with
+
+Array = np.ndarray
+Ints = Sequence[int]
+Regions = Sequence[Callable[..., list[Array]]]
+F = TypeVar("F", bound=Callable[..., Any])
+
+KERNELS: dict[type[hlo.HloOp], Callable[..., Any]] = {}
+
+
+def kernel(*ops: type[hlo.HloOp]) -> Callable[[F], F]:
+    def register(function: F) -> F:
+        KERNELS.update(dict.fromkeys(ops, function))
+        return function
+
+    return register
+
+
+def positional(function: Callable[..., Any]) -> Callable[..., Array]:
+    """A NumPy function as a kernel that names no parameter."""
+    return lambda *operands: function(*operands)
+
+
+def evaluate(
+    op: type[hlo.HloOp], operands: Sequence[Array], params: Mapping[str, Any]
+) -> list[Array]:
+    with np.errstate(all="ignore"):
+        results = call_with(KERNELS[op], operands, {**params, "params": params})
+    return [np.asarray(result) for result in (results if isinstance(results, list) else [results])]

@@ -1,0 +1,64 @@
+"""Passes that restate ops in terms of simpler ones."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
+from xdsl.rewriter import InsertPoint, Rewriter
+
+from tfopt.dialects import hlo
+from tfopt.dialects.base import call_with, describe
+from tfopt.dialects.module import needs
+from tfopt.errors import within
+from tfopt.semantics.builders import Emitter, Tensor
+from tfopt.semantics.trace import Tracer
+from tfopt.transforms.passes import TensorPass, unfused_ops
+from tfopt.transforms.prune import remove_dead_ops
+
+Expansion = Callable[..., Tensor | Sequence[Tensor] | None]
+"""Takes a tensor per operand. By keyword it may ask for any parameter, `params` for all of them,
+the `op` and the `builder`. It gives the results, or None before it has built anything."""
+
+
+@dataclass(frozen=True)
+class ExpansionPass(TensorPass):
+    """A table of expansions, by op class or base class. They run until none applies."""
+
+    EXPANSIONS: ClassVar[Mapping[type[Operation], Expansion]]
+
+    def run_on(self, function: FuncOp) -> None:
+        pending, changed = unfused_ops(function)[::-1], False
+        while pending:
+            if isinstance(op := pending.pop(), hlo.HloOp):
+                with within(describe(op)):
+                    made = self._expand(op)
+                pending += reversed(made or [])
+                changed |= made is not None
+        if changed:
+            remove_dead_ops(function.body.block)
+
+    def _expand(self, op: hlo.HloOp) -> list[Operation] | None:
+        """The ops that replace `op`, if an expansion applies."""
+        for expansion in filter(None, map(self.EXPANSIONS.get, type(op).__mro__)):
+            emitter, previous = Emitter(InsertPoint.before(op)), op.prev_op
+            emitter.location = op.location
+            scope = {value: emitter.wrap(value) for value in needs(op)}
+            params = Tracer(emitter, scope).params(op)
+            offered = {**params, "params": params, "op": op, "builder": emitter}
+            results = call_with(expansion, [scope[value] for value in op.operands], offered)
+            if results is not None:
+                made = _between(previous, op)
+                tensors = [results] if isinstance(results, Tensor) else results
+                Rewriter.replace_op(op, [], [tensor.value for tensor in tensors])
+                return made
+        return None
+
+
+def _between(previous: Operation | None, following: Operation) -> list[Operation]:
+    ops: list[Operation] = []
+    while (op := following.prev_op) is not previous and op is not None:
+        ops += [op, *unfused_ops(op)[::-1]]
+        following = op
+    return ops[::-1]
