@@ -15,7 +15,6 @@ from tfopt.lowering.hlo_to_loop import LowerHloToLoop
 from tfopt.lowering.loop_to_llvm import LowerLoopToLlvm
 from tfopt.runtime import native
 from tfopt.runtime.executable import Image
-from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.hlo.buffers import AssignBuffers
 from tfopt.transforms.hlo.fusion import Fuse
@@ -28,6 +27,7 @@ from tfopt.transforms.loop.parallelize import ParallelizeLoops
 from tfopt.transforms.loop.tiling import TileLoops
 from tfopt.transforms.loop.unroll import UnrollLoops
 from tfopt.transforms.loop.vectorize import VectorizeLoops
+from tfopt.transforms.optimizer import Options, simplifiers
 from tfopt.transforms.passes import Pass
 
 STAGES = ("hlo", "loop", "llvm")
@@ -39,7 +39,7 @@ def pipeline(
     numerics: str = "default",
     until: str = "llvm",
     threaded: bool = True,
-    fold: bool = True,
+    options: Options = None,
 ) -> list[Pass]:
     """The passes that take a module of any earlier stage to the end of stage `until`."""
     if until not in STAGES:
@@ -49,7 +49,7 @@ def pipeline(
             LowerGraphToHlo(),
             InlineCalls(),
             SimplifyTuples(),
-            *[ConstantFold()] * fold,
+            *simplifiers(options, numerics),
             SeparatePadding(),
             Cse(),
             Fuse(),

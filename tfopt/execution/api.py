@@ -51,9 +51,7 @@ def compile(
     require(targets.runs_here(targets.named(target)), f"this machine cannot run {target} code")
     team = min(threads or pool.available_threads(), pool.available_threads())
     optimized = optimize(module, options, numerics)
-    passes = cpu.pipeline(
-        target, numerics, threaded=team > 1, fold=resolve(options)["constant_folding"]
-    )
+    passes = cpu.pipeline(target, numerics, threaded=team > 1, options=options)
     source, deciding = name_of(optimized), list[int]()
     with within(source):
         if modules.is_on_tensors(optimized):

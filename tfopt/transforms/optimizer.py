@@ -1,6 +1,6 @@
 """`optimize`: the default passes, and the options that turn them on and off."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
@@ -54,15 +54,27 @@ def resolve(options: Options) -> dict[str, Any]:
 
 def pipeline(options: Options = None, numerics: str = "default") -> list[Pass]:
     on = resolve(options)
-    Numerics.named(numerics)
     steps = [
         (on["function_optimization"], InlineCalls()),
         (on["function_optimization"], SimplifyTuples()),
         (not on["disable_model_pruning"], Prune()),
+    ]
+    return _enabled(steps, on) + simplifiers(options, numerics)
+
+
+def simplifiers(options: Options = None, numerics: str = "default") -> list[Pass]:
+    """The passes that a back end runs again, on what its lowerings and expansions have made."""
+    on = resolve(options)
+    Numerics.named(numerics)
+    steps = [
         (on["constant_folding"], ConstantFold()),
         (on["remapping"], FoldBatchNorm(numerics)),
         (on["arithmetic_optimization"], Cse()),
     ]
+    return _enabled(steps, on)
+
+
+def _enabled(steps: Sequence[tuple[bool, Pass]], on: Mapping[str, Any]) -> list[Pass]:
     return [step for is_on, step in steps if is_on and not on["disable_meta_optimizer"]]
 
 
