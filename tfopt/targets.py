@@ -19,6 +19,7 @@ class Target:
     vector_bytes: int
     vector_registers: int
     has_fma: bool = True
+    has_rounding: bool = True  # instructions for floor, ceil and round
     l1_bytes: int = 32 * KIB
     l1_ways: int = 8
     l2_bytes: int = 512 * KIB
@@ -34,7 +35,7 @@ _AVX512 = (*_AVX2, "+avx512f", "+avx512vl", "+avx512bw", "+avx512dq")
 TARGETS = {
     "avx512": Target("x86_64", "x86-64-v4", _AVX512, 64, 32, l2_bytes=1024 * KIB),
     "avx2": Target("x86_64", "x86-64-v3", _AVX2, 32, 16),
-    "sse2": Target("x86_64", "x86-64", (), 16, 16, has_fma=False),
+    "sse2": Target("x86_64", "x86-64", (), 16, 16, has_fma=False, has_rounding=False),
     "neon": Target("aarch64", "generic", (), 16, 32, l1_bytes=64 * KIB, l1_ways=4),
 }
 

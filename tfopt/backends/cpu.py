@@ -23,6 +23,7 @@ from tfopt.transforms.hlo.packing import PackWeights
 from tfopt.transforms.hlo.padding import SeparatePadding
 from tfopt.transforms.loop.expand_math import ExpandMath
 from tfopt.transforms.loop.hoist import HoistReductions
+from tfopt.transforms.loop.legalize import LegalizeArithmetic
 from tfopt.transforms.loop.parallelize import ParallelizeLoops
 from tfopt.transforms.loop.tiling import TileLoops
 from tfopt.transforms.loop.unroll import UnrollLoops
@@ -60,6 +61,7 @@ def pipeline(
             LowerHloToLoop(),
             HoistReductions(),
             ExpandMath(numerics),
+            LegalizeArithmetic(target),
             TileLoops(target),
             VectorizeLoops(),
             UnrollLoops(),

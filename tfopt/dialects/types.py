@@ -91,6 +91,15 @@ def part_dtype(dtype: np.dtype) -> np.dtype:
     return np.dtype(f"f{dtype.itemsize // 2}") if dtype.kind == "c" else dtype
 
 
+def is_half(dtype: np.dtype) -> bool:
+    """Whether `dtype` is float16 or bfloat16, which are stored but not computed in."""
+    return dtype.itemsize == 2 and kind(dtype) == "f"
+
+
+def bit_width(dtype: np.dtype) -> int:
+    return 1 if dtype == BOOL else 8 * dtype.itemsize
+
+
 def require_kind(dtype: np.dtype, kinds: str) -> None:
     if kind(dtype) not in kinds:
         raise Error(f"takes {' or '.join(_KIND_NAMES[k] for k in kinds)} values, not {dtype}")

@@ -3,7 +3,7 @@
 from xdsl.printer import Printer
 
 from tfopt.dialects.base import derive
-from tfopt.dialects.hlo.elementwise import Elementwise, Uniform
+from tfopt.dialects.hlo.elementwise import Elementwise, Predicate, Uniform
 
 
 class Function(Uniform):
@@ -14,8 +14,14 @@ class Function(Uniform):
         printer.print_string(f" -> {self.result.type}")
 
 
-def define(name: str, arity: int, kinds: str) -> type[Elementwise]:
-    return derive(Function, f"chlo.{name}", ARITY=arity, KINDS=kinds)
+class Test(Function, Predicate):
+    pass
+
+
+def define(
+    name: str, arity: int, kinds: str, family: type[Function] = Function
+) -> type[Elementwise]:
+    return derive(family, f"chlo.{name}", ARITY=arity, KINDS=kinds)
 
 
 Asin = define("asin", 1, "fc")
@@ -37,3 +43,8 @@ Polygamma = define("polygamma", 2, "f")
 Zeta = define("zeta", 2, "f")
 NextAfter = define("next_after", 2, "f")
 Square = define("square", 1, "iufc")
+Conj = define("conj", 1, "fc")
+MulHi = define("mulhi", 2, "iu")  # the high half of the product
+IsInf = define("is_inf", 1, "f", Test)
+IsPosInf = define("is_pos_inf", 1, "f", Test)
+IsNegInf = define("is_neg_inf", 1, "f", Test)

@@ -1,9 +1,11 @@
 """Ops that work on each element by itself."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
+from xdsl.dialects.builtin import IntegerAttr
 from xdsl.dialects.utils import EnumAttribute
 from xdsl.ir import SpacedOpaqueSyntaxAttribute
 from xdsl.irdl import irdl_attr_definition, irdl_op_definition, opt_prop_def, prop_def
@@ -15,7 +17,7 @@ from tfopt.dialects.attributes import to_attribute
 from tfopt.dialects.base import derive
 from tfopt.dialects.hlo.base import HloOp
 from tfopt.dialects.syntax import Types, parse_operands, print_short_types
-from tfopt.dialects.types import BOOL, Spec, kind, part_dtype, require_kind
+from tfopt.dialects.types import BOOL, Spec, bit_width, kind, part_dtype, require_kind
 from tfopt.errors import Error, require
 
 
@@ -153,7 +155,7 @@ class BitcastConvert(Elementwise):
 
     @classmethod
     def rule(cls, x: Spec, *, dtype: np.dtype) -> Spec:
-        old, new = (1 if type == BOOL else 8 * type.itemsize for type in (x.dtype, dtype))
+        old, new = bit_width(x.dtype), bit_width(dtype)
         fits = (kind(x.dtype) == "c") == (kind(dtype) == "c")
         require(fits and (old >= new or x.shape[-1:] == (new // old,)), f"{x} is not {dtype}")
         if old == new:
@@ -162,6 +164,37 @@ class BitcastConvert(Elementwise):
 
     def print_types(self, printer: Printer) -> None:
         printer.print_function_type(self.operand_types, self.result_types)
+
+
+@irdl_op_definition
+class ReducePrecision(Elementwise):
+    """`stablehlo.reduce_precision %x, format = e5m10 : type` rounds as if to a narrower float."""
+
+    name = "stablehlo.reduce_precision"
+    exponent_bits = prop_def(IntegerAttr)
+    mantissa_bits = prop_def(IntegerAttr)
+
+    @classmethod
+    def rule(cls, x: Spec, *, exponent_bits: int, mantissa_bits: int) -> Spec:
+        require_kind(x.dtype, "f")
+        fits = exponent_bits > 0 and mantissa_bits >= 0
+        require(fits, f"e{exponent_bits}m{mantissa_bits} is not a format")
+        return x
+
+    def print_head(self, printer: Printer) -> Sequence[str]:
+        super().print_head(printer)
+        printer.print_string(", format = e{exponent_bits}m{mantissa_bits}".format(**self.params))
+        return list(self.properties)
+
+    @classmethod
+    def parse_head(cls, parser: Parser) -> tuple[list[UnresolvedOperand], dict[str, Any]]:
+        operands = parse_operands(parser)
+        parser.parse_keyword("format")
+        parser.parse_punctuation("=")
+        start = parser.pos
+        if not (widths := re.fullmatch(r"e(\d{1,9})m(\d{1,9})", parser.parse_identifier())):
+            parser.raise_error("expected a format such as e5m10", start)
+        return operands, {"exponent_bits": int(widths[1]), "mantissa_bits": int(widths[2])}
 
 
 @irdl_op_definition

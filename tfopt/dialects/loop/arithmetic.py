@@ -1,7 +1,8 @@
 """Arithmetic on scalars and vectors.
 
 xDSL's `arith` cannot compare, select or convert vectors, so the dialect has its own. Each op takes
-any element type: signedness is part of the type, as in HLO.
+any element type: signedness is part of the type, as in HLO. float16 and bfloat16 can only be
+moved and converted.
 """
 
 import functools
@@ -26,15 +27,16 @@ from xdsl.traits import Pure
 from tfopt.dialects.base import CheckedOp, derive
 from tfopt.dialects.elements import Elements, parse_literal, show_number, to_number
 from tfopt.dialects.syntax import parse_operands, parse_types, print_short_types
-from tfopt.dialects.types import INT64, dtype_of, element_of, element_type, kind, require_kind
-from tfopt.errors import Error, require
-
-NATIVE_DTYPES = frozenset(
-    map(
-        np.dtype,
-        ["bool", "f4", "f8", *(f"{family}{size}" for family in "iu" for size in (1, 2, 4, 8))],
-    )
+from tfopt.dialects.types import (
+    INT64,
+    dtype_of,
+    element_of,
+    element_type,
+    is_half,
+    kind,
+    require_kind,
 )
+from tfopt.errors import Error, require
 
 
 @functools.cache
@@ -48,7 +50,7 @@ def lanes_of(type: Attribute) -> int | None:
 
 
 def require_native(type: Attribute) -> None:
-    if (dtype := dtype_of(type)) not in NATIVE_DTYPES:
+    if kind(dtype := dtype_of(type)) == "c":
         raise Error(f"{dtype} values cannot be compiled")
 
 
@@ -65,6 +67,7 @@ class Arithmetic(CheckedOp):
     ARITY: ClassVar[int] = 1
     KINDS: ClassVar[str] = "biuf"
     VARIANTS: ClassVar[Sequence[str]] = ()
+    TAKES_HALVES: ClassVar[bool] = False
 
     args = var_operand_def()
     result = result_def()
@@ -87,6 +90,7 @@ class Arithmetic(CheckedOp):
         require(variant in (self.VARIANTS or [None]), f"takes a variant from {list(self.VARIANTS)}")
         for type in (*self.operand_types, self.result.type):
             require_number(type)
+            require(self.TAKES_HALVES or not is_half(dtype_of(type)), f"cannot compute in {type}")
         require_kind(dtype_of(self.result.type), self.KINDS)
         if list(self.operand_types) != list(self.operand_types_for(self.result.type)):
             raise Error(f"its operands cannot give {self.result.type}")
@@ -118,12 +122,21 @@ Add = define("add", 2, "iuf")
 Sub = define("sub", 2, "iuf")
 Mul = define("mul", 2, "iuf")
 Div = define("div", 2, "iuf")  # an integer division must not overflow or be by zero
+Rem = define("rem", 2, "iu")  # likewise; it has the sign of the dividend
+IntPow = define("ipow", 2, "u")
+ShiftRem = define("shlrem", 3, "u")  # a * 2**b % c, for a and c that have 11 bits to spare
 Max = define("max", 2, "iuf")  # keeps a NaN, and puts -0 below +0
 Min = define("min", 2, "iuf")
 And = define("and", 2, "biu")
 Or = define("or", 2, "biu")
-ShiftLeft = define("shl", 2, "iu")
+Xor = define("xor", 2, "biu")
+ShiftLeft = define("shl", 2, "iu")  # the count must be less than the width
 ShiftRight = define("shr", 2, "iu")
+Popcnt = define("popcnt", 1, "iu")
+LeadingZeros = define("clz", 1, "iu")
+Floor = define("floor", 1, "f")
+Ceil = define("ceil", 1, "f")
+RoundEven = define("roundeven", 1, "f")
 Neg = define("neg", 1, "f")
 Abs = define("abs", 1, "f")
 Sqrt = define("sqrt", 1, "f")
@@ -132,13 +145,13 @@ Tanh = define("tanh", 1, "f")
 CopySign = define("copysign", 2, "f")
 Fma = define("fma", 3, "f")  # a * b + c; rounded twice on a target without the instruction
 
-COMBINERS = {op.name.removeprefix("loop."): op for op in (Add, Mul, Max, Min, And, Or)}
+COMBINERS = {op.name.removeprefix("loop."): op for op in (Add, Mul, Max, Min, And, Or, Xor)}
 
 
 def identity(combiner: str, dtype: np.dtype) -> Any:
     """The number that `combiner` leaves any other unchanged by."""
     match combiner:
-        case "add" | "or":
+        case "add" | "or" | "xor":
             return -np.zeros((), dtype) if kind(dtype) == "f" else 0
         case "mul":
             return 1
@@ -164,6 +177,7 @@ class Compare(Arithmetic):
 @irdl_op_definition
 class Select(Arithmetic):
     name = "loop.select"
+    TAKES_HALVES: ClassVar[bool] = True
     ARITY: ClassVar[int] = 3
 
     def operand_types_for(self, result: Attribute) -> Sequence[Attribute]:
@@ -175,6 +189,7 @@ class Convert(Arithmetic):
     """A float saturates when it becomes an integer, and NaN gives 0."""
 
     name = "loop.convert"
+    TAKES_HALVES: ClassVar[bool] = True
 
     def operand_types_for(self, result: Attribute) -> Sequence[Attribute]:
         return [vector_of(element_of(self.operands[0].type), lanes_of(result))]
@@ -183,6 +198,7 @@ class Convert(Arithmetic):
 @irdl_op_definition
 class Bitcast(Arithmetic):
     name = "loop.bitcast"
+    TAKES_HALVES: ClassVar[bool] = True
     KINDS: ClassVar[str] = "iuf"
 
     def operand_types_for(self, result: Attribute) -> Sequence[Attribute]:
@@ -198,6 +214,7 @@ class Broadcast(Arithmetic):
     """A scalar in every lane."""
 
     name = "loop.broadcast"
+    TAKES_HALVES: ClassVar[bool] = True
 
     def operand_types_for(self, result: Attribute) -> Sequence[Attribute]:
         require(lanes_of(result), "gives a vector")

@@ -65,6 +65,10 @@ class Number:
             return self
         return self._emit(op.make(self.value, type=self._holding(element_type(np.dtype(dtype)))))
 
+    def bits(self, family: str = "u") -> "Number":
+        """The same bits as an unsigned integer, or for "i" a signed one."""
+        return self.cast(ops.Bitcast, f"{family}{self.dtype.itemsize}")
+
     def fma(self, factor: "Number | Any", addend: "Number | Any") -> "Number":
         return self.apply(ops.Fma, factor, addend)
 
@@ -72,8 +76,12 @@ class Number:
     __sub__, __rsub__ = _operator(ops.Sub), _operator(ops.Sub, reflected=True)
     __mul__, __rmul__ = _operator(ops.Mul), _operator(ops.Mul, reflected=True)
     __truediv__, __rtruediv__ = _operator(ops.Div), _operator(ops.Div, reflected=True)
-    __and__, __or__ = _operator(ops.And), _operator(ops.Or)
+    __mod__ = _operator(ops.Rem)
+    __and__, __or__, __xor__ = _operator(ops.And), _operator(ops.Or), _operator(ops.Xor)
     __lshift__, __rshift__ = _operator(ops.ShiftLeft), _operator(ops.ShiftRight)
+
+    def __invert__(self) -> "Number":
+        return self ^ ~np.zeros((), self.dtype)
 
     def _holding(self, element: Attribute) -> Attribute:
         return vector_of(element, lanes_of(self.value.type))

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import StringAttr, i1
+from xdsl.dialects.builtin import StringAttr, i1, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from tfopt.dialects import llvm as extra
 from tfopt.dialects import loop
 from tfopt.dialects.loop import lanes_of, vector_of
-from tfopt.dialects.types import dtype_of, element_of, kind
-from tfopt.errors import Error
+from tfopt.dialects.types import dtype_of, element_of, is_half, kind
+from tfopt.errors import Error, require
 from tfopt.lowering.loop_to_llvm.code import Code, convert_type, mangle
 from tfopt.targets import Target
 
@@ -23,20 +23,33 @@ _INSTRUCTIONS: dict[type[Operation], tuple[Instruction | None, ...]] = {
     loop.Sub: (llvm.FSubOp, llvm.SubOp, llvm.SubOp),
     loop.Mul: (llvm.FMulOp, llvm.MulOp, llvm.MulOp),
     loop.Div: (llvm.FDivOp, llvm.SDivOp, llvm.UDivOp),
+    loop.Rem: (None, llvm.SRemOp, llvm.URemOp),
     loop.Max: ("maximum", "smax", "umax"),
     loop.Min: ("minimum", "smin", "umin"),
     loop.And: (None, llvm.AndOp, llvm.AndOp),
     loop.Or: (None, llvm.OrOp, llvm.OrOp),
+    loop.Xor: (None, llvm.XOrOp, llvm.XOrOp),
+    loop.Popcnt: (None, "ctpop", "ctpop"),
     loop.ShiftLeft: (None, llvm.ShlOp, llvm.ShlOp),
     loop.ShiftRight: (None, llvm.AShrOp, llvm.LShrOp),
     loop.Select: (extra.SelectOp,) * 3,
     loop.Neg: (llvm.FNegOp,),
     loop.Abs: ("fabs",),
     loop.Sqrt: ("sqrt",),
+    loop.Floor: ("floor",),
+    loop.Ceil: ("ceil",),
+    loop.RoundEven: ("roundeven",),
     loop.CopySign: ("copysign",),
     loop.Fma: (llvm.FMAOp,),
 }
 _COLUMNS = {"f": 0, "i": 1, "u": 2, "b": 2}
+_SPARE_BITS = 11  # of the operands of loop.shlrem
+
+
+def lower_constant(code: Code, op: loop.Constant) -> SSAValue:
+    array = op.value.array
+    number = array.view(np.uint16) if is_half(array.dtype) else array
+    return code.constant(number.item(), convert_type(op.result.type))
 
 
 def lower_arithmetic(
@@ -48,7 +61,15 @@ def lower_arithmetic(
         return _instruction(code, type(op), dtype_of(op.result.type), operands)
     result, variant = convert_type(op.result.type), op.variant.data if op.variant else ""
     source = dtype_of(op.operands[0].type if op.operands else result)
+    lanes = lanes_of(op.operands[0].type) if op.operands else None
     match op:
+        case loop.LeadingZeros():
+            zero_is_poison = code.constant(False, i1)
+            return code.intrinsic(f"ctlz.{mangle(result)}", [*operands, zero_is_poison], result)
+        case loop.IntPow():
+            return _integer_power(code, source, lanes, *operands)
+        case loop.ShiftRem():
+            return _shifted_remainder(code, source, lanes, *operands)
         case loop.Broadcast():
             return code.splat(operands[0], lanes_of(result) or 1)
         case loop.Lanes():
@@ -64,7 +85,7 @@ def lower_arithmetic(
         case loop.Convert():
             return _convert(code, operands[0], source, dtype_of(op.result.type), result)
         case loop.Combine():
-            return _combine(code, variant, source, operands[0], lanes_of(op.operands[0].type) or 1)
+            return _combine(code, variant, source, operands[0], lanes or 1)
     raise Error(f"no instruction computes {op.name}; run --expand-math first")
 
 
@@ -90,6 +111,7 @@ def _convert(
     code: Code, x: SSAValue, source: np.dtype, wanted: np.dtype, type: Attribute
 ) -> SSAValue:
     grows = kind(source) == "b" or wanted.itemsize > source.itemsize
+    require(not is_half(source) and not is_half(wanted), "run --legalize-arithmetic first")
     if x.type == type:
         return x
     match kind(source), kind(wanted):
@@ -117,3 +139,46 @@ def _combine(code: Code, combiner: str, dtype: np.dtype, x: SSAValue, used: int)
         halves = [code.shuffle(x, x, range(start, start + width)) for start in (0, width)]
         x = _instruction(code, loop.COMBINERS[combiner], dtype, halves)
     return code.op(extra.ExtractElementOp, x, code.constant(0), type=element)
+
+
+def _filled(code: Code, number: int, type: Attribute) -> SSAValue:
+    return code.constant([number] * lanes if (lanes := lanes_of(type)) else number, type)
+
+
+def _largest(code: Code, dtype: np.dtype, lanes: int | None, x: SSAValue) -> SSAValue:
+    """The largest of the lanes in use, as an i64."""
+    largest = _combine(code, "max", dtype, x, lanes) if lanes else x
+    return largest if largest.type == i64 else code.op(llvm.ZExtOp, largest, type=i64)
+
+
+def _integer_power(
+    code: Code, dtype: np.dtype, lanes: int | None, base: SSAValue, exponent: SSAValue
+) -> SSAValue:
+    """Square and multiply, once for each bit of the largest exponent."""
+    one = _filled(code, 1, base.type)
+
+    def step(_: SSAValue, state: Sequence[SSAValue]) -> list[SSAValue]:
+        total, square, rest = state
+        is_odd = code.compare("eq", code.op(llvm.AndOp, rest, one), one)
+        total = code.op(extra.SelectOp, is_odd, code.op(llvm.MulOp, total, square), total)
+        return [total, code.op(llvm.MulOp, square, square), code.op(llvm.LShrOp, rest, one)]
+
+    largest = code.op(llvm.OrOp, _largest(code, dtype, lanes, exponent), code.constant(1))
+    unused = code.intrinsic("ctlz.i64", [largest, code.constant(False, i1)], i64)
+    return code.repeat(unused, code.constant(64), [one, base, exponent], step)[0]
+
+
+def _shifted_remainder(
+    code: Code, dtype: np.dtype, lanes: int | None, x: SSAValue, count: SSAValue, divisor: SSAValue
+) -> SSAValue:
+    """Long division, with as many bits to a digit as there are to spare."""
+
+    def step(_: SSAValue, state: Sequence[SSAValue]) -> list[SSAValue]:
+        rest, left = state
+        shift = _instruction(code, loop.Min, dtype, [left, _filled(code, _SPARE_BITS, x.type)])
+        rest = code.op(llvm.URemOp, code.op(llvm.ShlOp, rest, shift), divisor)
+        return [rest, code.op(llvm.SubOp, left, shift)]
+
+    steps = code.op(llvm.UDivOp, _largest(code, dtype, lanes, count), code.constant(_SPARE_BITS))
+    steps = code.op(llvm.AddOp, steps, code.constant(1))
+    return code.repeat(code.constant(0), steps, [x, count], step)[0]

@@ -16,7 +16,7 @@ from tfopt.dialects.loop import Axis, Index, Mode, lanes_of
 from tfopt.dialects.types import Spec
 from tfopt.errors import Error
 from tfopt.lowering.loop_to_llvm import denormals, memory
-from tfopt.lowering.loop_to_llvm.arithmetic import lower_arithmetic
+from tfopt.lowering.loop_to_llvm.arithmetic import lower_arithmetic, lower_constant
 from tfopt.lowering.loop_to_llvm.code import POINTER, Code, convert_type
 from tfopt.runtime.pool import PARALLEL_FOR
 from tfopt.targets import CACHE_LINE, Target
@@ -70,9 +70,7 @@ class FunctionLowering:
         if value not in self._values:
             constant = value.owner
             assert isinstance(constant, loop.Constant)
-            self._values[value] = self.code.constant(
-                constant.value.array.item(), convert_type(value.type)
-            )
+            self._values[value] = lower_constant(self.code, constant)
         return self._values[value]
 
     def _lower(self, op: Operation) -> None:

@@ -8,9 +8,11 @@ from xdsl.dialects import llvm
 from xdsl.dialects.builtin import (
     AnyFloat,
     ArrayAttr,
+    BFloat16Type,
     DenseArrayBase,
     DenseIntOrFPElementsAttr,
     DictionaryAttr,
+    Float16Type,
     FloatAttr,
     IntegerAttr,
     IntegerType,
@@ -31,11 +33,14 @@ VOID = llvm.LLVMVoidType()
 
 @functools.cache
 def convert_type(type: Attribute) -> Attribute:
-    """Buffers become pointers and integers signless. Vectors grow to a power of two lanes."""
+    """Buffers become pointers, and integers and 16-bit floats signless integers.
+
+    Vectors grow to a power of two lanes.
+    """
     if isinstance(type, MemRefType):
         return POINTER
     element, lanes = element_of(type), lanes_of(type)
-    if isinstance(element, IntegerType):
+    if isinstance(element, IntegerType | Float16Type | BFloat16Type):
         element = IntegerType(element.bitwidth)
     return vector_of(element, lanes and 1 << (lanes - 1).bit_length())
 

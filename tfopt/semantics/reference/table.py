@@ -5,6 +5,7 @@ all. Its `regions` are functions on arrays, which apply a scalar region to every
 So an elementwise kernel must broadcast its operands.
 """
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.base import call_with
+from tfopt.dialects.types import kind
 
 Array = np.ndarray
 Ints = Sequence[int]
@@ -19,11 +21,16 @@ Regions = Sequence[Callable[..., list[Array]]]
 F = TypeVar("F", bound=Callable[..., Any])
 
 KERNELS: dict[type[hlo.HloOp], Callable[..., Any]] = {}
+_BY_KIND: dict[tuple[type[hlo.HloOp], str], Callable[..., Any]] = {}
 
 
-def kernel(*ops: type[hlo.HloOp]) -> Callable[[F], F]:
+def kernel(*ops: type[hlo.HloOp], kinds: str = "") -> Callable[[F], F]:
+    """With `kinds`, it overrides the general kernel where the first operand is of one of them."""
+
     def register(function: F) -> F:
-        KERNELS.update(dict.fromkeys(ops, function))
+        if not kinds:
+            KERNELS.update(dict.fromkeys(ops, function))
+        _BY_KIND.update(dict.fromkeys(itertools.product(ops, kinds), function))
         return function
 
     return register
@@ -37,6 +44,7 @@ def positional(function: Callable[..., Any]) -> Callable[..., Array]:
 def evaluate(
     op: type[hlo.HloOp], operands: Sequence[Array], params: Mapping[str, Any]
 ) -> list[Array]:
+    special = _BY_KIND.get((op, kind(operands[0].dtype))) if operands else None
     with np.errstate(all="ignore"):
-        results = call_with(KERNELS[op], operands, {**params, "params": params})
+        results = call_with(special or KERNELS[op], operands, {**params, "params": params})
     return [np.asarray(result) for result in (results if isinstance(results, list) else [results])]
