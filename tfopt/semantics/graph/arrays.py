@@ -34,7 +34,7 @@ def transpose(x: Tensor, perm: np.ndarray) -> Tensor:
 
 @meaning(ops.Pad, ops.PadV2)
 def pad(x: Tensor, paddings: np.ndarray, value: Tensor | None = None) -> Tensor:
-    return lax.pad(x, value or x.scalar(0), paddings.tolist())
+    return lax.pad(x, x.scalar(0) if value is None else value, paddings.tolist())
 
 
 @meaning(ops.ConcatV2)
