@@ -57,14 +57,25 @@ class Elements(ParametrizedAttribute, BuiltinAttribute):
 def parse_dense(parser: AttrParser) -> tuple[Attribute, np.ndarray]:
     """The `<...> : type` that follows the keyword `dense`."""
     start = parser.pos
-    with parser.in_angle_brackets():
-        literal = parser.parse_optional_str_literal() or parse_literal(parser)
+    if (literal := _parse_optional_hex(parser)) is None:
+        with parser.in_angle_brackets():
+            literal = parser.parse_optional_str_literal() or parse_literal(parser)
     parser.parse_punctuation(":")
     type = parser.parse_type()
     try:
         return type, _to_array(literal, Spec.of(type))
     except (Error, ValueError) as error:
         parser.raise_error(f"bad literal for {type}: {error}", start)
+
+
+def _parse_optional_hex(parser: AttrParser) -> str | None:
+    """The digits of `<"0x...">`, taken from under the lexer, which would copy them many times."""
+    text, start = parser.lexer.input.content, parser.pos + len('<"0x')
+    if not text.startswith('<"0x', parser.pos) or (end := text.find('"', start)) < 0:
+        return None
+    parser._resume_from(end + 1)
+    parser.parse_punctuation(">")
+    return text[start:end]
 
 
 def _is_splat(array: np.ndarray) -> bool:

@@ -39,3 +39,9 @@ def print_short_types(op: Operation, printer: Printer) -> None:
         printer.print_attribute(op.result_types[0])
     else:
         printer.print_function_type(op.operand_types, op.result_types)
+
+
+def skip_brackets(parser: Parser) -> None:
+    """Pass over `<...>`, if that comes next."""
+    if parser.lexer.input.content.startswith("<", parser.pos):
+        parser._resume_from(parser._raw_scan_balanced(parser.pos + 1) + 1)

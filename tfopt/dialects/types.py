@@ -77,7 +77,7 @@ class Spec(NamedTuple):
 def _spec(type: Attribute) -> Spec:
     shape = shape_of(type)
     if shape is None or any(size is None or size < 0 for size in shape):
-        raise Error(f"{type} needs a static shape")
+        raise Error(f"{type} needs a static shape; lower the program for concrete shapes")
     return Spec(dtype_of(type), cast(tuple[int, ...], shape))
 
 
@@ -131,7 +131,9 @@ def is_numeric(type: Attribute) -> bool:
 def dtype_of(type: Attribute) -> np.dtype:
     """The dtype of a scalar type, or of a container's elements."""
     if (dtype := _DTYPES.get(element_of(type))) is None:
-        raise Error(f"values of type {element_of(type)} are not supported")
+        is_number = isinstance(element_of(type), IntegerType | builtin.AnyFloat)
+        advice = "; use integers of 8 to 64 bits, or floats of 16 to 64" * is_number
+        raise Error(f"values of type {element_of(type)} are not supported{advice}")
     return dtype
 
 

@@ -10,24 +10,30 @@ from xdsl.dialects.builtin import (
     DenseIntOrFPElementsAttr,
     FileLineColLoc,
     IntAttr,
+    LocationAttr,
     ModuleOp,
     StringAttr,
+    UnitAttr,
     UnknownLoc,
     VectorType,
 )
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import DiagnosticException, ParseError
-from xdsl.utils.mlir_lexer import MLIRTokenKind
+from xdsl.utils.lexer import Input
+from xdsl.utils.mlir_lexer import MLIRLexer, MLIRTokenKind
 
 from tfopt import dialects
+from tfopt.dialects.base import named
 from tfopt.dialects.elements import Elements, parse_dense
 from tfopt.dialects.module import verify
+from tfopt.dialects.syntax import skip_brackets
 from tfopt.errors import Error, require
+from tfopt.formats import hints
 
 _OP_NAME = re.compile(
-    r'^[ \t]*(?:%[^=\n]{1,200}=[ \t]*)?"?(\w+\.[\w.]+)(?![\w."]*[ \t]*=)', re.MULTILINE
+    r'^[ \t]*(?:%[^=\n]{1,200}=[ \t]*)?"?(\w+\.[\w.-]+)(?![\w."-]*[ \t]*=)', re.MULTILINE
 )
 # What xDSL's parsers raise for malformed text, when it is not a ParseError.
 _MALFORMED = (
@@ -41,13 +47,26 @@ _MALFORMED = (
     RecursionError,
     NotImplementedError,
 )
+_DROPPED = UnitAttr()  # stands for a hint until its dictionary is complete
+# xDSL's own pattern backtracks for ever on a string that lacks its end.
+_STRING = re.compile(r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
+
+
+class _Lexer(MLIRLexer):
+    _unescaped_characters_regex = _STRING
 
 
 class _Parser(Parser):
-    """xDSL's parser, with our tensor literals, UTF-8 strings, and a line number on every op."""
+    """xDSL's parser, with our tensor literals, UTF-8 strings, and a line number on every op.
+
+    It passes over JAX's debug information and hints.
+    """
 
     def __init__(self, context: Context, text: str, name: str) -> None:
-        super().__init__(context, text, name)
+        super().__init__(context, "", name)
+        self._parser_state.lexer = _Lexer(Input(text, name))
+        self._resume_from(0)
+        self.hints: list[Operation] = []
         self._name = StringAttr(name)
         self._line_ends = [match.start() for match in re.finditer("\n", text)]
 
@@ -59,7 +78,57 @@ class _Parser(Parser):
         op = super().parse_operation()
         if isinstance(op.location, UnknownLoc):
             op.location = FileLineColLoc(self._name, IntAttr(line), IntAttr(0))
+        if hints.is_hint(op):
+            self.hints.append(op)
         return op
+
+    def parse_optional_location(self) -> LocationAttr | None:
+        """Only a plain name is kept: for the rest, the line in this file says more."""
+        if not self.parse_optional_keyword("loc"):
+            return None
+        self.parse_punctuation("(")
+        name = self.parse_optional_str_literal()
+        is_plain = name is not None and self._current_token.kind is MLIRTokenKind.R_PAREN
+        self._skip_to(")")
+        self.parse_punctuation(")")
+        return named(name or "") if is_plain else UnknownLoc()
+
+    def _skip_to(self, *ends: str) -> None:
+        """Pass over tokens, up to the first of `ends` that is outside all brackets."""
+        depth = 0
+        while (text := self._current_token.text) not in ends or depth:
+            depth += (text in ("(", "[", "{", "<")) - (text in (")", "]", "}", ">"))
+            if depth < 0 or self._current_token.kind is MLIRTokenKind.EOF:
+                self.raise_error(f"expected {ends[-1]!r}")
+            self._consume_token()
+
+    def _parse_attribute_entry(self) -> tuple[str, Attribute]:
+        name = self._current_token.text
+        if not hints.HINT_ATTRIBUTES.fullmatch(name):
+            return super()._parse_attribute_entry()
+        self._skip_to(",", "}")
+        return name, _DROPPED
+
+    def parse_optional_dictionary_attr_dict(self) -> dict[str, Attribute]:
+        return _kept(super().parse_optional_dictionary_attr_dict())
+
+    def parse_optional_properties_dict(self) -> dict[str, Attribute]:
+        return _kept(super().parse_optional_properties_dict())
+
+    def _parse_dialect_type_or_attribute_body(
+        self, attr_name: str, is_type: bool, is_opaque: bool, starting_opaque_pos: int | None
+    ) -> Any:
+        if attr_name.startswith("sdy.") or attr_name == "stablehlo.dot_algorithm":
+            skip_brackets(self)
+            return _DROPPED
+        if advice := hints.advice(attr_name):
+            self.raise_error(f"{attr_name} is not supported{advice}")
+        return super()._parse_dialect_type_or_attribute_body(
+            attr_name, is_type, is_opaque, starting_opaque_pos
+        )
+
+    def _parse_builtin_dense_resource_attr(self) -> Any:
+        self.raise_error(f"dense_resource is not supported{hints.advice('dense_resource')}")
 
     def _parse_builtin_dense_attr(self) -> Any:
         type, array = parse_dense(self)
@@ -73,9 +142,14 @@ class _Parser(Parser):
         return super().parse_optional_str_literal()
 
 
+def _kept(entries: dict[str, Attribute]) -> dict[str, Attribute]:
+    return {name: value for name, value in entries.items() if value is not _DROPPED}
+
+
 def parse(text: str, name: str = "<text>") -> ModuleOp:
     """A verified module."""
     context, parser = dialects.context(), None
+    context.register_dialect("sdy", lambda: hints.Shardy)
     try:
         parser = _Parser(context, text, name)
         module = parser.parse_module()
@@ -83,13 +157,16 @@ def parse(text: str, name: str = "<text>") -> ModuleOp:
         missing = sorted(
             op for op in set(_OP_NAME.findall(text)) if not context.get_optional_op(op)
         )
-        require(not missing, f"these ops are not supported: {', '.join(missing)}")
+        listed = ", ".join(missing) + hints.advice(*missing)
+        require(not missing, f"these ops are not supported: {listed}")
         if isinstance(error, ParseError):
             position, cause = error.span.start, error.msg
         else:
             position, cause = parser.pos if parser else 0, str(error) or "malformed syntax"
         line = text.count("\n", 0, position) + 1
         raise Error(f"line {line}: {' '.join(cause.split())[:300]}") from None
+    for hint in parser.hints:
+        hints.drop(hint)
     verify(module)
     return module
 

@@ -18,7 +18,7 @@ from xdsl.traits import ConstantLike, IsTerminator, Pure
 
 from tfopt.dialects.attributes import to_attribute, to_python
 from tfopt.dialects.base import CheckedOp, TensorOp, call_with
-from tfopt.dialects.elements import Elements, parse_dense, parse_literal
+from tfopt.dialects.elements import Elements, parse_literal
 from tfopt.dialects.syntax import Types, parse_operands, parse_types
 from tfopt.dialects.types import Spec
 from tfopt.errors import Error, require
@@ -224,8 +224,8 @@ class Constant(HloOp):
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         attributes = parser.parse_optional_attr_dict()
-        parser.parse_keyword("dense")
-        value = Elements.of(parse_dense(parser)[1])
+        if not isinstance(value := parser.parse_attribute(), Elements):
+            parser.raise_error("expected a dense<...> tensor")
         return cls.create(
             result_types=[value.type], properties={"value": value}, attributes=attributes
         )

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from xdsl.dialects.builtin import I64, ArrayAttr, DenseArrayBase, IntegerAttr, i64
+from xdsl.dialects.builtin import I64, ArrayAttr, DenseArrayBase, IntegerAttr, i1, i64
 from xdsl.irdl import irdl_op_definition, opt_prop_def, prop_def
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
@@ -15,7 +15,7 @@ from tfopt.dialects.hlo.base import (
     HloOp,
     parse_value,
     require_dimensions,
-    require_same_dtype,
+    require_one_per_dimension,
     show_value,
 )
 from tfopt.dialects.hlo.dimensions import (
@@ -28,7 +28,7 @@ from tfopt.dialects.hlo.dimensions import (
     parse_integers,
 )
 from tfopt.dialects.hlo.window import Window, windows
-from tfopt.dialects.syntax import parse_operands
+from tfopt.dialects.syntax import parse_operands, skip_brackets
 from tfopt.dialects.types import Spec
 from tfopt.errors import require
 
@@ -66,7 +66,6 @@ class DotGeneral(Contraction):
     def rule(
         cls, lhs: Spec, rhs: Spec, *, dot_dimension_numbers: DotDimensions, dtype: np.dtype
     ) -> Spec:
-        require_same_dtype(lhs, rhs)
         sizes: list[list[list[int]]] = []
         for operand, x in enumerate((lhs, rhs)):
             batch, _, contracted = parts = dot_dimension_numbers.side(operand, x.rank)
@@ -108,6 +107,10 @@ class DotGeneral(Contraction):
                     parser.Delimiter.SQUARE, lambda: PrecisionAttr(parser.parse_str_enum(Precision))
                 )
             )
+            parser.parse_optional_punctuation(",")
+        if parser.parse_optional_keyword("algorithm"):  # as in XLA, it has no effect on a CPU
+            parser.parse_punctuation("=")
+            skip_brackets(parser)
         return operands, properties | {"dot_dimension_numbers": DotDimensions(**dims)}
 
 
@@ -155,9 +158,6 @@ class Convolution(Contraction):
         batch_group_count: int = 1,
         window_reversal: Sequence[int] = (),
     ) -> Spec:
-        require_same_dtype(lhs, rhs)
-        require(batch_group_count == 1, "batch groups are not supported")
-        require(not any(window_reversal), "reversed windows are not supported")
         dims, groups = dimension_numbers, feature_group_count
         require(
             {lhs.rank, rhs.rank, *map(len, dims)} == {lhs.rank},
@@ -167,13 +167,25 @@ class Convolution(Contraction):
         outputs, inputs = (rhs.shape[d] for d in dims.rhs[:2])
         fits = groups > 0 and features == inputs * groups and outputs % groups == 0
         require(fits, f"the features of {lhs} and {rhs} do not form {groups} group(s)")
-        sizes = [batch, outputs, *map(Window.positions, cls.windows(rhs.shape, params), image)]
+        batches = batch_group_count
+        fits = batches > 0 and batch % batches == 0 == outputs % batches
+        require(fits, f"the batch of {lhs} and outputs of {rhs} do not form {batches} group(s)")
+        require(1 in (groups, batches), "cannot have both feature groups and batch groups")
+        if window_reversal:
+            require_one_per_dimension(len(image), reverse=window_reversal)
+        sizes = [
+            batch // batches,
+            outputs,
+            *map(Window.positions, cls.windows(rhs.shape, params), image),
+        ]
         return Spec(dtype, tuple(sizes[dims.result.index(d)] for d in range(lhs.rank)))
 
     def print_head(self, printer: Printer) -> Sequence[str]:
         printer.print_operands(self.operands)
+        values = self.params
+        values["window_reversal"] = [bool(flag) for flag in values.get("window_reversal", ())]
         settings = (
-            f"{keyword} = {show_value(self.properties[name])}"
+            f"{keyword} = {show_value(values[name]).lower()}"
             for keyword, name in self.WINDOW_KEYWORDS.items()
             if name in self.properties
         )
@@ -187,6 +199,8 @@ class Convolution(Contraction):
             name = cls.WINDOW_KEYWORDS[parser.parse_keyword_in(cls.WINDOW_KEYWORDS)]
             parser.parse_punctuation("=")
             value = parse_value(parser)
+            if name == "window_reversal":
+                return name, DenseArrayBase.from_list(i1, list(map(bool, value)))
             return name, np.array(value, np.int64).reshape(-1, 2) if name == "padding" else value
 
         operands = parser.parse_op_args_list()

@@ -42,11 +42,15 @@ def _convolution(
     dimension_numbers: hlo.ConvolutionDimensions,
     dtype: np.dtype,
     feature_group_count: int = 1,
+    batch_group_count: int = 1,
+    window_reversal: Ints = (),
 ) -> Array:
     windows = [hlo.Window(1), hlo.Window(1), *hlo.Convolution.windows(rhs.shape, params)]
     image = _accumulable(lhs, dtype).transpose(dimension_numbers.lhs)
     filters = _accumulable(rhs, dtype).transpose(dimension_numbers.rhs)
-    (outputs, inputs), groups = filters.shape[:2], feature_group_count
+    filters = np.flip(filters, tuple(2 + np.flatnonzero(window_reversal)))
+    image = np.concatenate(np.split(image, batch_group_count), axis=1)  # now feature groups
+    (outputs, inputs), groups = filters.shape[:2], feature_group_count * batch_group_count
     batch, _, *area = map(hlo.Window.positions, windows, image.shape)
     total = np.zeros((batch, groups, outputs // groups, math.prod(area)), image.dtype)
     for tap, pixels in taps(image, windows, np.zeros((), image.dtype)):

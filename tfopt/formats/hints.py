@@ -1,0 +1,76 @@
+"""What JAX writes besides the computation: hints, which are dropped, and what is refused."""
+
+import re
+from typing import Self
+
+from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import Dialect, Operation
+from xdsl.irdl import IRDLOperation, irdl_op_definition, var_operand_def, var_result_def
+from xdsl.parser import Parser
+from xdsl.rewriter import Rewriter
+
+from tfopt.dialects.base import describe
+from tfopt.dialects.hlo.base import require_types
+from tfopt.dialects.syntax import parse_operands, skip_brackets
+from tfopt.errors import within
+
+HINT_ATTRIBUTES = re.compile(
+    r"sdy\..*|mhlo\.(sharding|frontend_attributes)|(operand|result)_layouts|result_accuracy"
+)
+"""Where values live, how they are laid out, and how roughly they may be computed."""
+
+_HINT_CALLS = set(map(StringAttr, ("Sharding", "LayoutConstraint", "annotate_device_placement")))
+
+_ONE_DEVICE = "lower the program for a single device, without pmap or shard_map"
+_NO_HOST = "pass data as arguments and results, not through the host"
+_STATIC = "lower the program for concrete shapes"
+_UNQUANTIZED = "export the model before it is quantized"
+_ADVICE = {
+    r"stablehlo\.(all_|collective_|reduce_scatter|cross-replica|async_)|sdy\.": _ONE_DEVICE,
+    r"stablehlo\.(infeed|outfeed|send|recv)": _NO_HOST,
+    r"stablehlo\.(set_dimension_size|bounds|type_extensions)|shape\.": _STATIC,
+    r"stablehlo\.uniform_|quant\.": _UNQUANTIZED,
+    r"vhlo\.|mhlo\.": "convert the module to StableHLO",
+    r"dense_resource": "write constants in place, as dense<...>",
+}
+
+
+def advice(*names: str) -> str:
+    """What to do about unsupported ops, types or attributes, as the end of a message."""
+    fitting = (text for start, text in _ADVICE.items() if any(re.match(start, n) for n in names))
+    return "".join(f"; {text}" for text in fitting)
+
+
+class _Annotation(IRDLOperation):
+    """An op of Shardy's, which on a single device gives its operands unchanged."""
+
+    args = var_operand_def()
+    outs = var_result_def()
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        operands = parse_operands(parser)
+        if parser.parse_optional_symbol_name():
+            parser.parse_punctuation("=")
+        skip_brackets(parser)
+        parser.parse_optional_attr_dict()
+        types = [parser.parse_type()] if parser.parse_optional_punctuation(":") else []
+        values = parser.resolve_operands(operands, types, parser.pos)
+        return cls.create(operands=values, result_types=types)
+
+
+def is_hint(op: Operation) -> bool:
+    return isinstance(op, _Annotation) or op.properties.get("call_target_name") in _HINT_CALLS
+
+
+def drop(hint: Operation) -> None:
+    with within(describe(hint)):
+        require_types("it gives", hint.operand_types, hint.result_types)
+    Rewriter.replace_op(hint, [], hint.operands)
+
+
+def _annotation(name: str) -> type[Operation]:
+    return irdl_op_definition(type(name, (_Annotation,), {"name": f"sdy.{name}"}))
+
+
+Shardy = Dialect("sdy", list(map(_annotation, ("mesh", "sharding_constraint", "reshard"))))
