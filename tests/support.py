@@ -28,7 +28,10 @@ def random_array(shape, dtype="float32", seed=0):
     if dtype.kind in "biu":
         low, high = {"b": (0, 2), "i": (-9, 10), "u": (0, 10)}[dtype.kind]
         return np.asarray(generator.integers(low, high, shape), dtype)
-    return np.asarray(generator.standard_normal(shape), dtype)
+    values = generator.standard_normal(shape)
+    if dtype.kind == "c":
+        values = values + 1j * generator.standard_normal(shape)
+    return np.asarray(values, dtype)
 
 
 def random_inputs(module, seed=0):
