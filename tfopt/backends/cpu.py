@@ -17,8 +17,10 @@ from tfopt.runtime import native
 from tfopt.runtime.executable import Image
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.hlo.buffers import AssignBuffers
+from tfopt.transforms.hlo.fourier import ExpandFft
 from tfopt.transforms.hlo.fusion import Fuse
 from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
+from tfopt.transforms.hlo.linear_algebra import ExpandLinearAlgebra
 from tfopt.transforms.hlo.packing import PackWeights
 from tfopt.transforms.hlo.padding import SeparatePadding
 from tfopt.transforms.loop.expand_math import ExpandMath
@@ -50,6 +52,8 @@ def pipeline(
             LowerGraphToHlo(),
             InlineCalls(),
             SimplifyTuples(),
+            ExpandLinearAlgebra(),
+            ExpandFft(),
             *simplifiers(options, numerics),
             SeparatePadding(),
             Cse(),

@@ -111,6 +111,7 @@ from tfopt.dialects.hlo.elementwise import (
     Tanh,
     Xor,
 )
+from tfopt.dialects.hlo.fourier import Fft, FftType, FftTypeAttr
 from tfopt.dialects.hlo.fusion import Fusion
 from tfopt.dialects.hlo.indexing import (
     Addressing,
@@ -119,6 +120,14 @@ from tfopt.dialects.hlo.indexing import (
     Gather,
     Scatter,
     Sort,
+)
+from tfopt.dialects.hlo.matrices import (
+    Cholesky,
+    Lu,
+    Transposition,
+    TranspositionAttr,
+    TriangularSolve,
+    TryCholesky,
 )
 from tfopt.dialects.hlo.movement import (
     BroadcastInDim,

@@ -3,8 +3,10 @@
 from tfopt.semantics.reference import (  # noqa: F401 (they fill the table)
     contractions,
     elementwise,
+    fourier,
     functions,
     indexing,
+    matrices,
     movement,
     reductions,
 )
