@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
-from xdsl.traits import ConstantLike
+from xdsl.traits import ConstantLike, Pure
 
 from tfopt.dialects import hlo
 from tfopt.dialects.base import TensorOp, constant_value
@@ -19,15 +19,19 @@ from tfopt.dialects.types import Spec, shape_of
 from tfopt.errors import Error
 from tfopt.semantics.builders import Evaluator, Tensor
 from tfopt.semantics.trace import Tracer
-from tfopt.transforms.passes import TensorPass, unfused_ops
+from tfopt.transforms.passes import TensorPass, is_free, unfused_ops
+
+_SMALL_BYTES = 16 * 2**10
+_REGION_COST = 64  # of applying a region to one element, in the multiplications of a dot
 
 
 @dataclass(frozen=True)
 class ConstantFold(TensorPass):
     """Replace ops on constants by their results (Grappler and XLA: ConstantFolding).
 
-    An op stays if its result is larger than both its inputs and `max-bytes`, if it takes more than
-    `max-work` multiplications, or if it fails: that error is for whoever runs the model.
+    Iotas and broadcasts of constants count as constant inputs. An op stays if its result is larger
+    than both its inputs and `max-bytes`, if it takes more than `max-work` multiplications, or if it
+    fails: that error is for whoever runs the model.
     """
 
     name = "constant-fold"
@@ -42,24 +46,47 @@ class ConstantFold(TensorPass):
     def _evaluate(self, op: TensorOp) -> list[np.ndarray] | None:
         if not op.operands or len(op.inputs) != len(op.operands):
             return None
-        inputs = {value: constant_value(value) for value in needs(op)}
         if isinstance(op, ops.Shape) and None not in (
             shape := shape_of(op.inputs[0].type) or (None,)
         ):
             return [np.array(shape, op.params["out_type"])]
-        arrays = {value: array for value, array in inputs.items() if array is not None}
-        if len(arrays) != len(inputs):
+        origins = {value: _origin(value) for value in needs(op)}
+        if not all(map(_is_known, origins.values())):
             return None
-        given = sum(map(_stored_bytes, arrays.values()))
-        # A fused broadcast is free, while its result would have to be read from memory.
-        limit = given if isinstance(op, hlo.BroadcastInDim) else max(given, self.max_bytes)
+        if isinstance(op, hlo.OptimizationBarrier) or not op.has_trait(Pure):
+            return None
+        arrays = [array for array in map(constant_value, origins.values()) if array is not None]
+        limit = max(sum(map(_stored_bytes, arrays)), self._allowance(op))
         evaluator = _Thrifty(limit, self.max_work)
         try:
-            scope = {value: evaluator.constant(array) for value, array in arrays.items()}
+            scope = {value: evaluator.tensor(value) for value in origins}
             results = [x.value for x in Tracer(evaluator, scope).step(op)]
         except (Error, _OverBudget):
             return None
         return results if all(_stored_bytes(array) <= limit for array in results) else None
+
+    def _allowance(self, op: TensorOp) -> int:
+        """How large a result may grow. What fuses is cheaper to compute than to read."""
+        if isinstance(op, hlo.BroadcastInDim):
+            return 0
+        if isinstance(op, hlo.HloOp) and not isinstance(op, hlo.Contraction | hlo.Reduction):
+            producers = [value.owner for value in op.operands]
+            if any(isinstance(p, hlo.HloOp) and is_free(p) and p.spec.size > 1 for p in producers):
+                return min(self.max_bytes, _SMALL_BYTES)
+        return self.max_bytes
+
+
+def _origin(value: SSAValue) -> SSAValue:
+    while isinstance(value.owner, hlo.BroadcastInDim):
+        value = value.owner.operands[0]
+    return value
+
+
+def _is_known(value: SSAValue) -> bool:
+    op = value.owner
+    if not isinstance(op, TensorOp) or op.operands:
+        return False
+    return isinstance(op, hlo.Iota) or op.has_trait(ConstantLike)
 
 
 def _stored_bytes(array: np.ndarray) -> int:
@@ -73,15 +100,16 @@ def _replace(op: TensorOp, arrays: Sequence[np.ndarray]) -> None:
             constant.location = op.location
             Rewriter.insert_op(constant, InsertPoint.before(op))
             result.replace_all_uses_with(constant.results[0])
-    producers = {operand.owner for operand in op.operands}
+    _erase(op)
+
+
+def _erase(op: Operation) -> None:
+    """Erase `op`, and the constants that only it needed."""
+    inputs = [value for value in dict.fromkeys(needs(op)) if _is_known(_origin(value))]
     Rewriter.erase_op(op)
-    for producer in producers:
-        if (
-            isinstance(producer, Operation)
-            and producer.has_trait(ConstantLike)
-            and not producer.results[0].uses
-        ):
-            Rewriter.erase_op(producer)
+    for value in inputs:
+        if isinstance(value.owner, Operation) and value.owner.parent and not value.uses:
+            _erase(value.owner)
 
 
 class _OverBudget(Exception):
@@ -89,19 +117,37 @@ class _OverBudget(Exception):
 
 
 class _Thrifty(Evaluator):
-    """Gives up before an op that would take too much memory or time."""
+    """Keeps splats small, and gives up before an op that would take too much memory or time."""
 
     def __init__(self, max_bytes: int, max_work: int) -> None:
         self._max_bytes, self._max_work = max_bytes, max_work
 
+    def tensor(self, value: SSAValue) -> Tensor:
+        """A constant, an iota, or a broadcast of one."""
+        if isinstance(op := value.owner, hlo.Iota | hlo.BroadcastInDim):
+            return self.apply(type(op), *map(self.tensor, op.operands), **op.params)
+        array = constant_value(value)
+        assert array is not None
+        return self.constant(array)
+
     def apply_all(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> list[Tensor]:
-        if op not in (hlo.Constant, hlo.BroadcastInDim):  # NumPy makes these without copying
-            specs = [x.spec for x in operands]
-            result, *_ = op.infer(specs, params)
-            largest = max(spec.nbytes for spec in (result, *specs))
-            if largest > self._max_bytes or _work(op, specs, result, params) > self._max_work:
-                raise _OverBudget
+        if op in (hlo.Constant, hlo.BroadcastInDim):  # NumPy makes these without copying
+            return super().apply_all(op, *operands, **params)
+        specs = [x.spec for x in operands]
+        result, *_ = op.infer(specs, params)
+        if result.size > 1 and not any(any(x.value.strides) for x in operands):
+            if issubclass(op, hlo.View):
+                return [self._first(operands[0]).broadcast_to(result.shape)]
+            if issubclass(op, hlo.Elementwise) and result.shape == specs[-1].shape:
+                scalar = self.apply(op, *map(self._first, operands), **params)
+                return [scalar.broadcast_to(result.shape)]
+        largest = max(spec.nbytes for spec in (result, *specs))
+        if largest > self._max_bytes or _work(op, specs, result, params) > self._max_work:
+            raise _OverBudget
         return super().apply_all(op, *operands, **params)
+
+    def _first(self, splat: Tensor) -> Tensor:
+        return self.constant(np.asarray(splat.value.flat[0]))
 
 
 def _work(
@@ -109,4 +155,10 @@ def _work(
 ) -> int:
     if issubclass(op, hlo.Contraction):
         return result.size * op.depth(operands[1], params)
-    return result.size * math.prod(params.get("window_dimensions", ()))
+    if op is hlo.ReduceWindow:
+        return _REGION_COST * result.size * math.prod(params["window_dimensions"])
+    if op is hlo.Sort:
+        return _REGION_COST * result.size * max(result.shape).bit_length() ** 2
+    if op is hlo.Scatter:  # at worst, every update has the same target
+        return _REGION_COST * operands[-1].size ** 2
+    return result.size

@@ -1,11 +1,20 @@
-"""Merging ops that compute the same value."""
+"""Merging ops that compute the same value.
 
+xDSL's CSE will not do: it ignores commutativity, and the types of the values inside regions.
+"""
+
+from collections import ChainMap
+from collections.abc import Hashable, MutableMapping
 from dataclasses import dataclass
 
 from xdsl.dialects.func import FuncOp
-from xdsl.transforms.common_subexpression_elimination import cse
+from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.rewriter import Rewriter
+from xdsl.traits import IsTerminator, Pure
 
-from tfopt.transforms.passes import TensorPass
+from tfopt.dialects import hlo
+from tfopt.dialects.base import TensorOp
+from tfopt.transforms.passes import TensorPass, is_free
 
 
 @dataclass(frozen=True)
@@ -15,4 +24,41 @@ class Cse(TensorPass):
     name = "cse"
 
     def run_on(self, function: FuncOp) -> None:
-        cse(function.body)
+        for block in function.body.blocks:
+            _merge_ops(block, {})
+
+
+def _merge_ops(block: Block, outside: MutableMapping[Hashable, Operation]) -> None:
+    known: dict[Hashable, Operation] = {}
+    for op in list(block.ops):
+        for region in () if isinstance(op, hlo.Fusion) else op.regions:
+            # A region of scalars becomes part of a kernel, and so is kept to itself.
+            is_open = isinstance(op, hlo.ControlFlow)
+            _merge_ops(region.block, ChainMap(known, outside) if is_open else {})
+        if op.has_trait(Pure) and not op.has_trait(IsTerminator):
+            key = _key(op, {})
+            shared = outside.get(key) if outside and not is_free(op) else None
+            if (first := shared or known.setdefault(key, op)) is not op:
+                Rewriter.replace_op(op, [], first.results)
+
+
+def _key(op: Operation, numbers: dict[SSAValue, int]) -> Hashable:
+    """Equal for ops that compute the same. Values that are local to a region go by `numbers`."""
+    operands: list[Hashable] = [numbers.get(value, value) for value in op.operands]
+    if isinstance(op, TensorOp) and op.COMMUTATIVE:
+        operands[:2] = [frozenset(operands[:2])]
+    return (
+        op.name,
+        tuple(operands),
+        op.result_types,
+        frozenset(op.properties.items()),
+        frozenset(op.attributes.items()),
+        *(_region_key(region, numbers) for region in op.regions),
+    )
+
+
+def _region_key(region: Region, numbers: dict[SSAValue, int]) -> Hashable:
+    block = region.block
+    for value in (*block.args, *(result for op in block.ops for result in op.results)):
+        numbers[value] = len(numbers)
+    return block.arg_types, *(_key(op, numbers) for op in block.ops)

@@ -57,6 +57,13 @@ def unfused_ops(root: Operation) -> list[Operation]:
     return ops
 
 
+def is_free(op: Operation) -> bool:
+    """Whether `op` costs nothing beside its users, with which it fuses, but memory elsewhere."""
+    if isinstance(op, hlo.Constant):
+        return op.value.is_splat
+    return isinstance(op, hlo.Iota | hlo.BroadcastInDim | hlo.Reshape | hlo.Slice)
+
+
 def run_passes(passes: Iterable[ModulePass], module: ModuleOp) -> None:
     context = Context()
     for step in passes:
