@@ -98,7 +98,10 @@ def assert_identical_if_flushed(actual, expected):
 
 @pytest.mark.parametrize(
     ("dtype", "target"),
-    [*itertools.product(REALS, ["cpu"]), *itertools.product(FLOATS, RUNNABLE_TARGETS[-1:])],
+    [
+        *itertools.product(REALS + HALVES, ["cpu"]),
+        *itertools.product(FLOATS, RUNNABLE_TARGETS[-1:]),
+    ],
     ids=str,
 )
 def test_ops_on_edge_values(dtype, target):

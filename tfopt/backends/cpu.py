@@ -16,13 +16,16 @@ from tfopt.lowering.loop_to_llvm import LowerLoopToLlvm
 from tfopt.runtime import native
 from tfopt.runtime.executable import Image
 from tfopt.transforms.cse import Cse
+from tfopt.transforms.hlo.bitcasts import ExpandBitcasts
 from tfopt.transforms.hlo.buffers import AssignBuffers
+from tfopt.transforms.hlo.complex import ExpandComplex
 from tfopt.transforms.hlo.fourier import ExpandFft
 from tfopt.transforms.hlo.fusion import Fuse
 from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
 from tfopt.transforms.hlo.linear_algebra import ExpandLinearAlgebra
 from tfopt.transforms.hlo.packing import PackWeights
 from tfopt.transforms.hlo.padding import SeparatePadding
+from tfopt.transforms.hlo.widening import WidenFloats
 from tfopt.transforms.loop.expand_math import ExpandMath
 from tfopt.transforms.loop.hoist import HoistReductions
 from tfopt.transforms.loop.legalize import LegalizeArithmetic
@@ -54,6 +57,9 @@ def pipeline(
             SimplifyTuples(),
             ExpandLinearAlgebra(),
             ExpandFft(),
+            ExpandBitcasts(),
+            ExpandComplex(),
+            WidenFloats(),
             *simplifiers(options, numerics),
             SeparatePadding(),
             Cse(),

@@ -84,7 +84,8 @@ class Tracer:
     def params(self, op: hlo.HloOp) -> dict[str, Any]:
         """An op's parameters as a builder takes them."""
         regions = [self.function(region.block) for region in op.regions]
-        return op.params | ({"regions": regions} if regions else {})
+        combiners = {"combiners": op.combiners} if isinstance(op, hlo.Reduction) else {}
+        return op.params | ({"regions": regions} if regions else {}) | combiners
 
     def _leaves(self, values: Sequence[SSAValue]) -> list[Tensor]:
         return _flattened(tuple(self._values[v] for v in values if v.type != graph.CONTROL))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tfopt.dialects import hlo
-from tfopt.dialects.types import kind
+from tfopt.dialects.types import is_half
 from tfopt.semantics.reference.elementwise import convert
 from tfopt.semantics.reference.movement import taps
 from tfopt.semantics.reference.table import Array, Ints, kernel
@@ -30,7 +30,7 @@ def _dot_general(
 def _accumulable(x: Array, dtype: np.dtype) -> Array:
     """`x` as `dtype`, except that 16-bit floats are summed in 32 bits."""
     x = convert(x, dtype=dtype)
-    return x.astype(np.float32) if kind(dtype) == "f" and dtype.itemsize < 4 else x
+    return x.astype(np.float32) if is_half(dtype) else x
 
 
 @kernel(hlo.Convolution)

@@ -139,7 +139,7 @@ _COMPARISONS = {
 
 
 @kernel(hlo.Compare)
-def _compare(
+def compare(
     x: Array,
     y: Array,
     *,

@@ -1,17 +1,32 @@
 """Reductions and sorting, which apply their regions to whole arrays at a time."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from tfopt.dialects import hlo
+from tfopt.dialects.base import call_with
+from tfopt.dialects.types import is_half
 from tfopt.semantics.reference.movement import taps
 from tfopt.semantics.reference.table import Array, Ints, Regions, kernel
 
 
+def _rounded_once(reduce: Callable[..., list[Array]]) -> Callable[..., list[Array]]:
+    """Where the region is known to be just `combiners`, 16-bit floats are combined in 32 bits."""
+
+    def widened(*operands: Array, params: Mapping[str, Any]) -> list[Array]:
+        widens = params.get("combiners") is not None
+        wide = [x.astype(np.float32) if widens and is_half(x.dtype) else x for x in operands]
+        results = call_with(reduce, wide, {**params, "params": params})
+        return [y.astype(x.dtype, copy=False) for x, y in zip(operands, results, strict=False)]
+
+    return widened
+
+
 @kernel(hlo.Reduce)
+@_rounded_once
 def _reduce(*operands: Array, dimensions: Ints, regions: Regions) -> list[Array]:
     """Merges neighbours, and then neighbouring pairs, which keeps the order and rounds little."""
     (merge,), count = regions, len(operands) // 2
@@ -29,6 +44,7 @@ def _reduce(*operands: Array, dimensions: Ints, regions: Regions) -> list[Array]
 
 
 @kernel(hlo.ReduceWindow)
+@_rounded_once
 def _reduce_window(*operands: Array, params: Mapping[str, Any], regions: Regions) -> list[Array]:
     (merge,), count, windows = regions, len(operands) // 2, hlo.ReduceWindow.windows(params)
     totals = list(operands[count:])

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import hlo
 from tfopt.dialects.base import call_with, describe
 from tfopt.dialects.module import needs
+from tfopt.dialects.types import element_of
 from tfopt.errors import within
 from tfopt.semantics.builders import Emitter, Tensor
 from tfopt.semantics.trace import Tracer
@@ -27,17 +28,22 @@ class ExpansionPass(TensorPass):
     """A table of expansions, by op class or base class. They run until none applies."""
 
     EXPANSIONS: ClassVar[Mapping[type[Operation], Expansion]]
+    ELEMENTS: ClassVar[tuple[type[Attribute], ...]] = ()  # if any: only ops that take or give these
 
     def run_on(self, function: FuncOp) -> None:
         pending, changed = unfused_ops(function)[::-1], False
         while pending:
-            if isinstance(op := pending.pop(), hlo.HloOp):
+            if isinstance(op := pending.pop(), hlo.HloOp) and self._concerns(op):
                 with within(describe(op)):
                     made = self._expand(op)
                 pending += reversed(made or [])
                 changed |= made is not None
         if changed:
             remove_dead_ops(function.body.block)
+
+    def _concerns(self, op: hlo.HloOp) -> bool:
+        elements = (element_of(value.type) for value in (*op.operands, *op.results))
+        return not self.ELEMENTS or any(isinstance(e, self.ELEMENTS) for e in elements)
 
     def _expand(self, op: hlo.HloOp) -> list[Operation] | None:
         """The ops that replace `op`, if an expansion applies."""
@@ -54,6 +60,12 @@ class ExpansionPass(TensorPass):
                 Rewriter.replace_op(op, [], [tensor.value for tensor in tensors])
                 return made
         return None
+
+
+def is_combiner(op: Operation) -> bool:
+    """Whether `op` is part of a simple reduction, and so best expanded together with it."""
+    parent = op.parent_op()
+    return isinstance(parent, hlo.Reduction) and parent.combiners is not None
 
 
 def _between(previous: Operation | None, following: Operation) -> list[Operation]:

@@ -1,0 +1,86 @@
+"""The ops on complex numbers whose kernel for real ones will not do."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tfopt.dialects import hlo
+from tfopt.semantics.reference.elementwise import compare
+from tfopt.semantics.reference.table import Array, kernel
+
+
+@kernel(hlo.Compare, kinds="c")
+def _compare(z: Array, w: Array, *, comparison_direction: hlo.Direction) -> Array:
+    x, y = (np.where(np.real(z) == np.real(w), np.imag(v), np.real(v)) for v in (z, w))
+    return compare(x, y, comparison_direction=comparison_direction)
+
+
+def _extreme(direction: hlo.Direction) -> Callable[[Array, Array], Array]:
+    def pick(z: Array, w: Array) -> Array:
+        wins = _compare(z, w, comparison_direction=direction) & ~np.isnan(w)
+        return np.where(wins | np.isnan(z), z, w)
+
+    return pick
+
+
+_maximum = kernel(hlo.Maximum, kinds="c")(_extreme(hlo.Direction.GE))
+_minimum = kernel(hlo.Minimum, kinds="c")(_extreme(hlo.Direction.LE))
+kernel(hlo.Clamp, kinds="c")(lambda low, z, high: _minimum(_maximum(z, low), high))
+
+
+def _expm1(z: Array) -> Array:
+    return np.where(np.abs(z) < 1, 2 * np.exp(z / 2) * np.sinh(z / 2), np.exp(z) - 1)
+
+
+def _log1p(z: Array) -> Array:
+    """NumPy's own loses the real part of a small number."""
+    return np.where(np.abs(z) < 0.5, 2 * np.arctanh(z / (z + 2)), np.log1p(z))
+
+
+def _logistic(z: Array) -> Array:
+    return np.where(np.real(z) < 0, np.exp(z) / (1 + np.exp(z)), 1 / (1 + np.exp(-z)))
+
+
+def _atan2(y: Array, x: Array) -> Array:
+    scale = np.maximum(np.abs(x), np.abs(y))
+    x, y = x / scale, y / scale
+    return -1j * np.log((x + 1j * y) / np.sqrt(x * x + y * y))
+
+
+def _in_double_precision(function: Callable[..., Array]) -> Callable[..., Array]:
+    def rounded(*operands: Array) -> Array:
+        return np.asarray(function(*(z.astype(complex) for z in operands)), operands[0].dtype)
+
+    return rounded
+
+
+_FUNCTIONS: dict[type[hlo.HloOp], Callable[..., Any]] = {
+    hlo.Divide: np.divide,
+    hlo.Sign: lambda z: np.where(z == 0, z, np.sign(z)),
+    hlo.Sqrt: np.sqrt,
+    hlo.Rsqrt: lambda z: 1 / np.sqrt(z),
+    hlo.Cbrt: lambda z: np.cbrt(np.abs(z)) * np.exp(1j * np.angle(z) / 3),
+    hlo.Power: np.power,
+    hlo.Exponential: np.exp,
+    hlo.ExponentialMinusOne: _expm1,
+    hlo.Log: np.log,
+    hlo.LogPlusOne: _log1p,
+    hlo.Logistic: _logistic,
+    hlo.Sine: np.sin,
+    hlo.Cosine: np.cos,
+    hlo.Tan: np.tan,
+    hlo.ChloTan: np.tan,
+    hlo.Sinh: np.sinh,
+    hlo.Cosh: np.cosh,
+    hlo.Tanh: np.tanh,
+    hlo.Asin: np.arcsin,
+    hlo.Acos: np.arccos,
+    hlo.Atan: np.arctan,
+    hlo.Atan2: _atan2,
+    hlo.Asinh: np.arcsinh,
+    hlo.Acosh: np.arccosh,
+    hlo.Atanh: np.arctanh,
+}
+for _op, _function in _FUNCTIONS.items():
+    kernel(_op, kinds="c")(_in_double_precision(_function))

@@ -1,0 +1,66 @@
+"""Arithmetic on 16-bit floats, done in 32 bits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from xdsl.dialects.builtin import BFloat16Type, Float16Type
+from xdsl.ir import Attribute, Operation
+
+from tfopt.dialects import hlo
+from tfopt.dialects.types import Spec, is_half
+from tfopt.semantics import lax
+from tfopt.semantics.builders import Tensor
+from tfopt.transforms.hlo.expansion import Expansion, ExpansionPass, is_combiner
+
+_ON_BITS = (hlo.Convert, hlo.BitcastConvert, hlo.Select, hlo.NextAfter, hlo.ReducePrecision)
+
+
+def _widened(op: hlo.HloOp, *operands: Tensor, **params: Any) -> list[Tensor]:
+    """`op` on wider operands, with each result rounded to the type that it had."""
+    wide = [lax.convert(x, np.float32) if is_half(x.dtype) else x for x in operands]
+    results = operands[0].builder.apply_all(type(op), *wide, **params)
+    return [lax.convert(x, Spec.of(old).dtype) for x, old in zip(results, op.results, strict=True)]
+
+
+def _elementwise(
+    *operands: Tensor, op: hlo.HloOp, params: Mapping[str, Any]
+) -> list[Tensor] | None:
+    on_bits = isinstance(op, _ON_BITS) or params.get("compare_type") == hlo.Ordering.TOTALORDER
+    return None if on_bits or is_combiner(op) else _widened(op, *operands, **params)
+
+
+def _contraction(
+    lhs: Tensor, rhs: Tensor, *, op: hlo.HloOp, params: Mapping[str, Any], dtype: np.dtype
+) -> list[Tensor]:
+    wide = {**params, "dtype": np.dtype(np.float32) if is_half(dtype) else dtype}
+    return _widened(op, lax.convert(lhs, dtype), lax.convert(rhs, dtype), **wide)
+
+
+def _reduction(
+    *operands: Tensor, op: hlo.Reduction, params: Mapping[str, Any]
+) -> list[Tensor] | None:
+    if not (combiners := op.combiners):
+        return None
+
+    def merge(*scalars: Tensor) -> list[Tensor]:
+        return list(map(Tensor.apply, scalars, combiners, scalars[len(combiners) :]))
+
+    return _widened(op, *operands, **{**params, "regions": [merge]})
+
+
+@dataclass(frozen=True)
+class WidenFloats(ExpansionPass):
+    """Compute f16 and bf16 ops in f32, rounding each op's result (XLA: FloatNormalization).
+
+    A dot, a convolution or a reduction by a single op is rounded once, at its end.
+    """
+
+    name = "widen-floats"
+    ELEMENTS: ClassVar[tuple[type[Attribute], ...]] = (Float16Type, BFloat16Type)
+    EXPANSIONS: ClassVar[Mapping[type[Operation], Expansion]] = {
+        hlo.Elementwise: _elementwise,
+        hlo.Contraction: _contraction,
+        hlo.Reduction: _reduction,
+    }
