@@ -19,12 +19,14 @@ from tfopt.transforms.cse import Cse
 from tfopt.transforms.hlo.bitcasts import ExpandBitcasts
 from tfopt.transforms.hlo.buffers import AssignBuffers
 from tfopt.transforms.hlo.complex import ExpandComplex
+from tfopt.transforms.hlo.copies import InsertCopies
 from tfopt.transforms.hlo.fourier import ExpandFft
 from tfopt.transforms.hlo.fusion import Fuse
 from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
 from tfopt.transforms.hlo.linear_algebra import ExpandLinearAlgebra
 from tfopt.transforms.hlo.packing import PackWeights
 from tfopt.transforms.hlo.padding import SeparatePadding
+from tfopt.transforms.hlo.scheduling import ScheduleMemory
 from tfopt.transforms.hlo.widening import WidenFloats
 from tfopt.transforms.loop.expand_math import ExpandMath
 from tfopt.transforms.loop.hoist import HoistReductions
@@ -65,6 +67,8 @@ def pipeline(
             Cse(),
             Fuse(),
             PackWeights(target),
+            ScheduleMemory(),
+            InsertCopies(),
             AssignBuffers(),
         ],
         "loop": [

@@ -1,6 +1,7 @@
 """A module as a model: its entry function, the names of its inputs and outputs, its validity."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any, cast
 
 import numpy as np
 from xdsl.dialects.builtin import ArrayAttr, FunctionType, ModuleOp, StringAttr
@@ -105,7 +106,9 @@ def arena_bytes(module: ModuleOp) -> int:
 def require_buffer_signature(module: ModuleOp) -> None:
     """The entry function must take the buffers that the module's attributes promise a caller."""
     ends = signature(module)
-    ports = [(port.dtype, port.shape) for port in (*ends.inputs, *ends.outputs)]
+    ports = [
+        Spec(port.dtype, cast(Any, port.shape)).in_parts for port in (*ends.inputs, *ends.outputs)
+    ]
     expected = [*ports, (np.dtype("int8"), (arena_bytes(module),))]
     taken = [Spec.of(argument) for argument in entry(module).args]
     require(

@@ -69,6 +69,11 @@ class Spec(NamedTuple):
     def type(self) -> Attribute:
         return tensor_type(element_type(self.dtype), self.shape)
 
+    @property
+    def in_parts(self) -> "Spec":
+        """The tensor as a buffer holds it: a complex number is two real ones."""
+        return Spec(part_dtype(self.dtype), (*self.shape, 2)) if self.dtype.kind == "c" else self
+
     def __str__(self) -> str:
         return f"{self.dtype}{show(self.shape)}"
 

@@ -15,6 +15,8 @@ _LOADS_PER_CYCLE = 2
 _FMA_LATENCY = 4
 _L2_BYTES_PER_CYCLE = 32
 
+ROWS_THAT_REPAY_A_COPY = 16  # of weights into panels, at run time
+
 _WIDEST = 8  # vectors
 _REMAINDER_PENALTY = 1.03  # a remainder is another loop nest, and another trip through memory
 _SPILLED_PANEL_PENALTY = 1.2

@@ -112,7 +112,7 @@ from tfopt.dialects.hlo.elementwise import (
     Xor,
 )
 from tfopt.dialects.hlo.fourier import Fft, FftType, FftTypeAttr
-from tfopt.dialects.hlo.fusion import Fusion
+from tfopt.dialects.hlo.fusion import PLACERS, Fusion
 from tfopt.dialects.hlo.indexing import (
     Addressing,
     DynamicSlice,

@@ -3,58 +3,95 @@
 from collections.abc import Sequence
 from typing import Self
 
-from xdsl.dialects.builtin import I64, IntegerAttr
-from xdsl.ir import Block, Region, SSAValue
+from xdsl.dialects.builtin import I64, ArrayAttr, IntegerAttr
+from xdsl.ir import Block, BlockArgument, Region, SSAValue
 from xdsl.irdl import (
     irdl_op_definition,
     opt_prop_def,
     region_def,
-    result_def,
     traits_def,
     var_operand_def,
+    var_result_def,
 )
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import IsolatedFromAbove, Pure
 
 from tfopt.dialects.base import CheckedOp, print_name
-from tfopt.dialects.hlo.base import HloOp, Return, returned
+from tfopt.dialects.hlo.base import HloOp, Return, require_region, returned
+from tfopt.dialects.hlo.elementwise import Elementwise
+from tfopt.dialects.hlo.indexing import DynamicUpdateSlice, Scatter, Sort
+from tfopt.dialects.hlo.movement import Concatenate, Pad, Reshape
+from tfopt.dialects.types import Spec
 from tfopt.errors import require
+
+PLACERS = (Pad, Concatenate, DynamicUpdateSlice, Scatter, Sort)
+"""Ops that are lowered by where their operands go, and so can only end a kernel."""
 
 
 @irdl_op_definition
 class Fusion(CheckedOp):
-    """Only the operands and the result are in memory. `offset` places the result in the arena."""
+    """Only the operands and the results are in memory.
+
+    `offsets` places each result in the arena, with -1 for one that goes to the caller, and then
+    any scratch memory.
+    """
 
     name = "hlo.fusion"
     args = var_operand_def()
-    result = result_def()
+    outs = var_result_def()
     body = region_def("single_block")
-    offset = opt_prop_def(IntegerAttr[I64])
+    offsets = opt_prop_def(ArrayAttr[IntegerAttr[I64]])
     traits = traits_def(Pure(), IsolatedFromAbove())
 
     @classmethod
-    def of(cls, operands: Sequence[SSAValue], body: Block, root: SSAValue) -> Self:
-        body.add_op(Return.create(operands=[root]))
-        return cls.create(operands=operands, result_types=[root.type], regions=[Region(body)])
+    def of(cls, operands: Sequence[SSAValue], body: Block, roots: Sequence[SSAValue]) -> Self:
+        body.add_op(Return.create(operands=roots))
+        types = [root.type for root in roots]
+        return cls.create(operands=operands, result_types=types, regions=[Region(body)])
 
     @property
-    def root(self) -> SSAValue:
-        return returned(self.body)[0]
+    def roots(self) -> Sequence[SSAValue]:
+        return returned(self.body)
+
+    @property
+    def updated(self) -> list[int]:
+        """The operand that each result is written over, if the kernel changes only part of it."""
+        root = self.roots[0].owner
+        if not isinstance(root, DynamicUpdateSlice | Scatter):
+            return []
+        targets = root.operands[: len(root.results)]
+        return [x.index for x in targets if isinstance(x, BlockArgument) and x.has_one_use()]
+
+    @property
+    def scratch_bytes(self) -> int:
+        root = self.roots[0].owner
+        return root.scratch_offsets[-1] if isinstance(root, Sort) else 0
+
+    def reads_in_step(self, position: int) -> bool:
+        """Whether each element of an operand serves only the results' elements at its place."""
+        argument = self.body.block.args[position]
+        reached: set[SSAValue] = {argument}
+        for op in list(self.body.ops)[:-1]:
+            if not reached.isdisjoint(operand for inner in op.walk() for operand in inner.operands):
+                keeps_order = isinstance(op, Elementwise | Reshape)
+                if not keeps_order or Spec.of(op.results[0]).size != Spec.of(argument).size:
+                    return False
+                reached.update(op.results)
+        return True
 
     def check(self) -> None:
-        block = self.body.block
-        require(
-            block.arg_types == tuple(self.operand_types), "its region must take its operands' types"
-        )
-        require(
-            [v.type for v in returned(self.body)] == [self.result.type],
-            "its region must give its result's type",
-        )
-        require(
-            all(isinstance(op, HloOp | Return) for op in block.ops),
-            "it may hold only StableHLO ops",
-        )
+        require_region(self.body, self.operand_types, self.result_types)
+        is_plain = all(isinstance(op, HloOp | Return) for op in self.body.ops)
+        require(is_plain, "it may hold only StableHLO ops")
+        require(len({Spec.of(x).size for x in self.roots}) == 1, "needs results of one size")
+        for op in self.body.ops:
+            if isinstance(op, PLACERS):
+                require(tuple(self.roots) == op.results, f"{op.name} must give all its results")
+            if isinstance(op, DynamicUpdateSlice | Scatter):
+                require(len(self.updated) == len(op.results), f"{op.name} must update an operand")
+        count = len(self.results) + bool(self.scratch_bytes)
+        require(self.offsets is None or len(self.offsets) == count, f"needs {count} offset(s)")
 
     def print(self, printer: Printer) -> None:
         printer.print_operands(self.operands)
@@ -75,7 +112,7 @@ class Fusion(CheckedOp):
         return cls.create(
             operands=parser.resolve_operands(operands, type.inputs.data, parser.pos),
             result_types=type.outputs.data,
-            properties={"offset": attributes.pop("offset")} if "offset" in attributes else {},
+            properties={"offsets": attributes.pop("offsets")} if "offsets" in attributes else {},
             attributes=attributes,
             regions=[parser.parse_region()],
         )

@@ -1,5 +1,6 @@
 """Ops that read or write at positions that are known only at run time."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
@@ -23,6 +24,7 @@ from tfopt.dialects.hlo.dimensions import (
 from tfopt.dialects.hlo.reductions import require_same_shape, scalars_of
 from tfopt.dialects.types import BOOL, Spec, require_kind
 from tfopt.errors import require
+from tfopt.targets import CACHE_LINE
 
 Ints = Sequence[int]
 
@@ -206,3 +208,9 @@ class Sort(HloOp):
     def region_types(cls, operands: Sequence[Spec], results: Sequence[Spec]) -> list[RegionType]:
         pairs = [scalar for scalar in scalars_of(results) for _ in range(2)]
         return [RegionType(pairs, [Spec(BOOL, ())])]
+
+    @property
+    def scratch_offsets(self) -> list[int]:
+        """Where room for two copies of each tensor begins, and then where all of it ends."""
+        lines = (-(-2 * Spec.of(x).nbytes // CACHE_LINE) for x in self.results)
+        return [count * CACHE_LINE for count in itertools.accumulate(lines, initial=0)]

@@ -44,8 +44,20 @@ from tfopt.dialects.loop.arithmetic import (
     require_native,
     vector_of,
 )
+from tfopt.dialects.loop.control import Switch, While
 from tfopt.dialects.loop.index import Coefficients, Index
-from tfopt.dialects.loop.loops import Axes, Axis, Mode, Nest, Parallel, Reduce, Yield
+from tfopt.dialects.loop.loops import (
+    Axes,
+    Axis,
+    For,
+    Mode,
+    Nest,
+    Parallel,
+    Reduce,
+    Sequential,
+    Yield,
+    yielded,
+)
 from tfopt.dialects.loop.memory import (
     Access,
     Data,
@@ -62,7 +74,7 @@ from tfopt.dialects.loop.numbers import Number, after, before
 Loop = Dialect(
     "loop",
     [
-        *(Parallel, Reduce, Yield),
+        *(Parallel, Reduce, For, While, Switch, Yield),
         *(Data, View, Offset, Load, Store, Prefetch),
         *(Constant, Compare, Select, Convert, Bitcast, Broadcast, Lanes, Combine),
         *(Add, Sub, Mul, Div, Rem, IntPow, ShiftRem, Max, Min, Floor, Ceil, RoundEven),

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
-from xdsl.dialects.builtin import StringAttr, UnitAttr, i64
+from xdsl.dialects.builtin import ArrayAttr, StringAttr, UnitAttr, i64
 from xdsl.ir import Block, BlockArgument, Data, Region, SSAValue
 from xdsl.irdl import (
     irdl_attr_definition,
@@ -18,7 +18,7 @@ from xdsl.irdl import (
 )
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
-from xdsl.traits import HasParent, IsTerminator, NoTerminator
+from xdsl.traits import IsTerminator, NoTerminator
 from xdsl.utils.str_enum import StrEnum
 
 from tfopt.dialects.base import CheckedOp
@@ -26,7 +26,7 @@ from tfopt.dialects.loop.arithmetic import COMBINERS, require_number
 from tfopt.dialects.loop.index import Index
 from tfopt.dialects.loop.memory import Indexed
 from tfopt.dialects.types import dtype_of, require_kind
-from tfopt.errors import require
+from tfopt.errors import Error, require
 
 
 class Mode(StrEnum):
@@ -177,40 +177,29 @@ class Parallel(Nest):
         )
 
 
-@irdl_op_definition
-class Reduce(Nest):
-    """`%r = loop.reduce add (%k to 64) carry(%sum = %zero : f32) {... loop.yield %next : f32}`
-
-    Each iteration must merge something into each carried value by the combiner. That allows
-    partial results to be kept apart and merged at the end.
-    """
-
-    name = "loop.reduce"
-    combiner = prop_def(StringAttr)
+class Sequential(Nest):
+    """`(%k to 64) carry(%sum = %zero : f32) {... loop.yield %next : f32}`, after its name."""
 
     @classmethod
-    def make(cls, combiner: str, axes: Iterable[Axis], initial: Sequence[SSAValue]) -> Self:
+    def make(cls, axes: Iterable[Axis], initial: Sequence[SSAValue] = ()) -> Self:
         loops, types = Axes(tuple(axes)), [value.type for value in initial]
         return cls.create(
             operands=initial,
             result_types=types,
-            properties={"loops": loops, "combiner": StringAttr(combiner)},
+            properties={"loops": loops},
             regions=[Region(Block(arg_types=[*[i64] * len(loops.data), *types]))],
         )
 
     @property
     def yielded(self) -> Sequence[SSAValue]:
-        last = self.block.last_op
-        return last.operands if isinstance(last, Yield) else ()
+        return yielded(self.body)
 
     def check(self) -> None:
         super().check()
-        require(self.combiner.data in COMBINERS, f"its combiner must be one of {list(COMBINERS)}")
         for type in self.result_types:
             require_number(type)
-            require_kind(dtype_of(type), COMBINERS[self.combiner.data].KINDS)
-        yielded = tuple(value.type for value in self.yielded)
-        require(yielded and yielded == self.result_types, "it must yield the types that it carries")
+        types = tuple(value.type for value in self.yielded)
+        require(types == self.result_types, "it must yield the types that it carries")
         require(all(axis.mode != Mode.THREADS for axis in self.loops.data), "it cannot use threads")
 
     def print(self, printer: Printer) -> None:
@@ -218,11 +207,11 @@ class Reduce(Nest):
             printer.print_list(pair, printer.print_operand, " = ")
             printer.print_string(f" : {pair[0].type}")
 
-        printer.print_string(f" {self.combiner.data}")
         self.print_axes(printer)
-        printer.print_string(" carry")
-        with printer.in_parens():
-            printer.print_list(zip(self.carried, self.operands, strict=True), print_carried)
+        if self.operands:
+            printer.print_string(" carry")
+            with printer.in_parens():
+                printer.print_list(zip(self.carried, self.operands, strict=True), print_carried)
         self.print_body(printer)
 
     @classmethod
@@ -235,21 +224,81 @@ class Reduce(Nest):
             type = parser.parse_type()
             return argument.resolve(type), parser.resolve_operand(initial, type)
 
-        combiner = parser.parse_keyword_in(COMBINERS)
-        variables, axes = _parse_axes(parser)
-        parser.parse_keyword("carry")
-        carried = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parse_carried)
+        (variables, axes), carried = _parse_axes(parser), []
+        if parser.parse_optional_keyword("carry"):
+            carried = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parse_carried)
         return cls.create(
             operands=[initial for _, initial in carried],
             result_types=[initial.type for _, initial in carried],
-            properties={"loops": axes, "combiner": StringAttr(combiner)},
+            properties={"loops": axes},
             regions=[parser.parse_region([*variables, *(argument for argument, _ in carried)])],
         )
+
+
+@irdl_op_definition
+class For(Sequential):
+    """Its iterations run in order."""
+
+    name = "loop.for"
+
+    def check(self) -> None:
+        super().check()
+        require(all(axis.mode != Mode.VECTOR for axis in self.loops.data), "it cannot use lanes")
+
+
+@irdl_op_definition
+class Reduce(Sequential):
+    """`%r = loop.reduce add (%k to 64) carry(%sum = %zero : f32) {...}`
+
+    Each iteration must merge something into each carried value by its combiner. That allows
+    partial results to be kept apart and merged at the end. The list of combiners repeats.
+    """
+
+    name = "loop.reduce"
+    combiners = prop_def(ArrayAttr[StringAttr])
+
+    def merging_by(self, combiners: Sequence[str]) -> Self:
+        self.properties["combiners"] = ArrayAttr([StringAttr(name) for name in combiners])
+        return self
+
+    def combiner(self, position: int) -> str:
+        return self.combiners.data[position % len(self.combiners)].data
+
+    def check(self) -> None:
+        super().check()
+        require(self.operands and self.combiners.data, "it needs a combiner and a value to carry")
+        for position, type in enumerate(self.result_types):
+            name = self.combiner(position)
+            require(name in COMBINERS, f"its combiner must be one of {list(COMBINERS)}")
+            require_kind(dtype_of(type), COMBINERS[name].KINDS)
+
+    def print(self, printer: Printer) -> None:
+        printer.print_string(f" {', '.join(name.data for name in self.combiners)}")
+        super().print(printer)
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        combiners = parser.parse_comma_separated_list(
+            parser.Delimiter.NONE, lambda: parser.parse_keyword_in(COMBINERS)
+        )
+        return super().parse(parser).merging_by(combiners)
 
 
 @irdl_op_definition
 class Yield(CheckedOp):
     name = "loop.yield"
     values = var_operand_def()
-    traits = traits_def(IsTerminator(), HasParent(Reduce))
-    assembly_format = "$values attr-dict `:` type($values)"
+    traits = traits_def(IsTerminator())
+    assembly_format = "attr-dict ($values^ `:` type($values))?"
+
+    def check(self) -> None:
+        parent = self.parent_op()
+        is_inside = parent and parent.dialect_name() == "loop" and not isinstance(parent, Parallel)
+        require(is_inside, "it must end a sequential loop or a branch")
+
+
+def yielded(region: Region) -> Sequence[SSAValue]:
+    last = region.block.last_op
+    if not isinstance(last, Yield):
+        raise Error("its region must end with loop.yield")
+    return last.operands

@@ -29,7 +29,7 @@ from tfopt.errors import Error, require
 
 @functools.lru_cache(maxsize=4096)
 def buffer_type(spec: Spec) -> Attribute:
-    return MemRefType(element_type(spec.dtype), spec.shape)
+    return MemRefType(element_type(spec.in_parts.dtype), spec.in_parts.shape)
 
 
 @irdl_op_definition
@@ -42,7 +42,9 @@ class Data(CheckedOp):
     traits = traits_def(Pure())
 
     def check(self) -> None:
-        require(Spec.of(self.value.type) == Spec.of(self.result), "its value has another type")
+        require(
+            buffer_type(Spec.of(self.value.type)) == self.result.type, "its value has another type"
+        )
 
     def print(self, printer: Printer) -> None:
         printer.print_string(" ")

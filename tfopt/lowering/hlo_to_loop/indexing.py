@@ -7,9 +7,12 @@ dimension of the result, and along each dimension that is summed over.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from xdsl.ir import SSAValue
+
 from tfopt.dialects import hlo
 from tfopt.dialects.types import Spec
 from tfopt.errors import require
+from tfopt.lowering.hlo_to_loop.positions import Box
 from tfopt.lowering.hlo_to_loop.space import row_major
 
 
@@ -43,6 +46,16 @@ def walk_of(op: hlo.HloOp) -> Walk:
         case hlo.Slice():
             start = sum(_scaled(strides, params["start_indices"]))
             return Walk(kept(_scaled(strides, params["strides"])), start=start)
+        case hlo.Reverse():
+            flipped = params["dimensions"]
+            start = sum((x.shape[d] - 1) * strides[d] for d in flipped)
+            return Walk(kept([-s if d in flipped else s for d, s in enumerate(strides)]), (), start)
+        case hlo.DynamicSlice():
+            return Walk(kept(strides))
+        case hlo.Gather():
+            axes, _ = hlo.Addressing.of(params["dimension_numbers"], x, Spec.of(op.operands[1]))
+            steps = {axis.along: stride for axis, stride in zip(axes, strides, strict=True)}
+            return Walk(kept([steps.get(d, 0) for d in range(result.rank)]))
         case hlo.Reduce():
             reduced = [Dimension(x.shape[d], (strides[d],)) for d in sorted(params["dimensions"])]
             return Walk(
@@ -59,6 +72,23 @@ def walk_of(op: hlo.HloOp) -> Walk:
             return _dot(x, Spec.of(op.operands[1]), params["dot_dimension_numbers"])
     assert isinstance(op, hlo.Convolution), op.name
     return _convolution(op)
+
+
+def index_vectors(
+    numbers: hlo.GatherDimensions | hlo.ScatterDimensions,
+    x: SSAValue,
+    indices: SSAValue,
+    slices: Sequence[int],
+) -> dict[int, Box]:
+    """For each indexed dimension of `x`: where each element of the slices finds its start."""
+    axes, batch = hlo.Addressing.of(numbers, Spec.of(x), Spec.of(indices))
+    strides = [*row_major(Spec.of(indices).shape), 0]
+    steps = {along: strides[d] for d, along in batch.items()}
+    return {
+        d: Box.along(slices, steps, axis.start * strides[numbers.index_vector_dim])
+        for d, axis in enumerate(axes)
+        if axis.start is not None
+    }
 
 
 def _scaled(strides: Sequence[int], factors: Sequence[int]) -> list[int]:

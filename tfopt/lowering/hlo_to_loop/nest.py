@@ -1,219 +1,159 @@
-"""One scalar loop nest that computes a fused value, element by element, into a buffer."""
+"""Scalar loop nests that compute fused values, element by element."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
-from xdsl.dialects.builtin import i64
-from xdsl.ir import Block, BlockArgument, Operation, SSAValue
+import numpy as np
+from xdsl.ir import Block, OpResult, Region, SSAValue
 
 from tfopt.dialects import hlo, loop
-from tfopt.dialects.base import call_with
 from tfopt.dialects.loop import Index, Number
-from tfopt.dialects.types import Spec, element_of
-from tfopt.errors import require
-from tfopt.lowering.hlo_to_loop import scalars
-from tfopt.lowering.hlo_to_loop.indexing import Dimension, walk_of
-from tfopt.lowering.hlo_to_loop.space import NeedsSplit, Space, coalesce
+from tfopt.dialects.types import INT64, Spec
+from tfopt.errors import Error
+from tfopt.lowering.hlo_to_loop import elements, scalars
+from tfopt.lowering.hlo_to_loop.elements import Element, append
+from tfopt.lowering.hlo_to_loop.indexing import Dimension, index_vectors, walk_of
+from tfopt.lowering.hlo_to_loop.positions import Box, Positions
+from tfopt.lowering.hlo_to_loop.space import NeedsSplit, Space, row_major
 
+Buffers = Mapping[SSAValue, SSAValue]
+"""The buffer behind each argument of a fusion's region."""
 
-@dataclass(frozen=True)
-class Box:
-    """A strided part of a tensor, whose elements are visited in row-major order."""
-
-    shape: Sequence[int]
-    strides: Sequence[int]
-    start: int = 0
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """`target[destination] = value[source]`, for two boxes of one shape."""
-
-    value: SSAValue
-    source: Box
-    destination: Box
+FAR = 2**62  # out of the bounds of any tensor, and safe to add to
 
 
 def build_nests(
-    assignment: Assignment, buffers: Mapping[SSAValue, SSAValue], target: SSAValue
-) -> Iterator[loop.Parallel]:
-    """The nest for an assignment, or two if a loop had to be split unevenly."""
-    size = math.prod(assignment.source.shape)
+    size: int,
+    fill: Callable[["Builder", Index], None],
+    buffers: Buffers,
+    kind: type[loop.Parallel | loop.For] = loop.Parallel,
+) -> Iterator[loop.Nest]:
+    """A nest over `size` positions whose body `fill` writes, or two if it was split unevenly."""
     pending: list[dict[Hashable, Space]] = [{None: Space.of(size)}] if size else []
     may_peel = True
     while pending:
         spaces = pending.pop(0)
-        builder = _Builder(spaces, buffers, may_peel)
+        positions, nest = Positions(spaces, may_peel), kind.make(spaces[None].axes)
         try:
-            yield builder.build(assignment, target)
+            fill(Builder(nest.block, positions, buffers), positions.enter(nest, None))
+            yield nest
         except NeedsSplit as split:
-            builder.discard()
+            positions.discard()
             may_peel &= len(split.spaces) == 1
             pending[:0] = [spaces | {split.owner: space} for space in split.spaces]
 
 
-class _Builder:
+class Builder:
     """Emits each element that is asked for once, in the outermost loop that its position allows."""
 
-    def __init__(
-        self, spaces: Mapping[Hashable, Space], buffers: Mapping[SSAValue, SSAValue], may_peel: bool
-    ) -> None:
-        self._spaces, self._buffers, self._may_peel = dict(spaces), buffers, may_peel
-        self._nest = loop.Parallel.make(spaces[None].axes)
-        self._depths: dict[Block, int] = {}
-        self._owners: dict[Block, Hashable] = {}
-        self._extents: dict[SSAValue, int] = {}
-        self._elements: dict[tuple[SSAValue, Index], SSAValue] = {}
+    def __init__(self, block: Block, positions: Positions, buffers: Buffers) -> None:
+        self.block, self.positions, self._buffers = block, positions, buffers
+        self._known: dict[Hashable, Sequence[Element]] = {}
 
-    def build(self, assignment: Assignment, target: SSAValue) -> loop.Parallel:
-        position = self._enter(self._nest, None, depth=0)
-        source = self._locate(position, assignment.source)
-        # The op that dominates the time goes first, and so has the loops split to suit it.
-        if anchor := _anchor(assignment.value):
-            self._element(anchor, source)
-        value = self._element(assignment.value, source)
-        self._nest.block.add_op(
-            loop.Store.make([target, value], self._locate(position, assignment.destination))
-        )
-        return self._nest
+    def element(self, value: SSAValue, position: Index) -> Element:
+        is_result = isinstance(value, OpResult)
+        if (key := (value.owner if is_result else value, position)) not in self._known:
+            self._known[key] = self._compute(value, position)
+        return self._known[key][value.index if is_result else 0]
 
-    def discard(self) -> None:
-        for block in self._depths:
-            block.drop_all_references()
+    def integer(self, value: SSAValue, position: Index) -> Number:
+        """An element of any integer type as an i64, which is at most `FAR`."""
+        number = Number(*self.element(value, position), self.positions.block_for(position).add_op)
+        if number.dtype.itemsize == 8:
+            number = number.apply(loop.Min, FAR)
+        return number.cast(loop.Convert, INT64)
 
-    def _enter(self, nest: loop.Nest, owner: Hashable, depth: int) -> Index:
-        self._depths[nest.block], self._owners[nest.block] = depth, owner
-        self._extents.update((variable, axis.extent) for variable, axis in nest.axes.items())
-        return self._spaces[owner].position(nest.block.args)
+    def apply(self, region: Region, arguments: Sequence[Element], block: Block) -> list[Element]:
+        return elements.apply_region(block, region, arguments, lambda x: self.element(x, Index()))
 
-    def _block_for(self, position: Index) -> Block:
-        blocks = [
-            v.block if isinstance(v, BlockArgument) else v.owner.parent_block()
-            for v in position.strides
-        ]
-        return max(
-            (block for block in blocks if block),
-            key=self._depths.__getitem__,
-            default=self._nest.block,
-        )
+    def window(
+        self, starts: Sequence[SSAValue], sizes: Sequence[int], shape: Sequence[int]
+    ) -> Index:
+        """Where a window begins in a tensor of `shape`, once it has been moved inside."""
+        corner = Index()
+        for start, size, limit, stride in zip(starts, sizes, shape, row_major(shape), strict=True):
+            corner += self._start(start, Index(), limit - size + 1) * stride
+        return corner
 
-    def _element(self, value: SSAValue, position: Index) -> SSAValue:
-        if (value, position) not in self._elements:
-            self._elements[value, position] = self._compute(value, position)
-        return self._elements[value, position]
+    def _start(self, value: SSAValue, position: Index, extent: int) -> Index:
+        if isinstance(value.owner, hlo.Constant):
+            return Index(offset=min(max(int(value.owner.value.array.flat[0]), 0), extent - 1))
+        return self.positions.clamped(self.integer(value, position), extent)
 
-    def _compute(self, value: SSAValue, position: Index) -> SSAValue:
-        op, block = value.owner, self._block_for(position)
+    def _compute(self, value: SSAValue, position: Index) -> Sequence[Element]:
+        op, block, locate = value.owner, self.positions.block_for(position), self.positions.locate
         match op:
             case Block():
-                return _append(
-                    block,
-                    loop.Load.make([self._buffers[value]], position, [element_of(value.type)]),
-                )
+                return [elements.load(block, self._buffers[value], position, Spec.of(value).dtype)]
             case hlo.Constant():
-                require(op.value.is_splat, "a constant inside a fusion must be a splat")
-                return _append(
-                    self._nest.block, loop.Constant.make(op.value.array.flat[0], op.spec.dtype)
-                )
-            case hlo.Reshape():
-                return self._element(op.operands[0], position)
-            case hlo.View():
-                walk = walk_of(op)
-                return self._element(
-                    op.operands[0], self._follow(position, walk.kept, 0) + walk.start
-                )
+                return [elements.constant(self.block, op)]
+            case hlo.Iota():
+                box = Box.along(op.spec.shape, {op.params["iota_dimension"]: 1})
+                return [(_counting(self.positions.number(locate(position, box)), op.spec),)]
             case hlo.Elementwise():
-                elements = [
-                    self._element(x, position if Spec.of(x).rank else Index()) for x in op.operands
-                ]
-                operands = [Number(element, block.add_op) for element in elements]
-                return call_with(scalars.FORMULAS[type(op)], operands, op.params).value
-        require(isinstance(op, hlo.Contraction | hlo.Reduction), f"{op.name} can only end a fusion")
-        assert isinstance(op, hlo.HloOp)
-        return self._reduce(op, position, block)
+                places = [position if Spec.of(x).rank else Index() for x in op.operands]
+                return [elements.apply(block, op, list(map(self.element, op.operands, places)))]
+            case hlo.View() | hlo.DynamicSlice() | hlo.Gather():
+                return [self.element(op.operands[0], self._source(op, position))]
+            case hlo.Contraction() | hlo.Reduction():
+                return self._reduce(op, position, block)
+        raise Error(f"{op.name} cannot be here in a fusion; see --lower-to hlo")
 
-    def _reduce(self, op: hlo.HloOp, position: Index, block: Block) -> SSAValue:
-        walk, dtype = walk_of(op), op.spec.dtype
+    def _source(self, op: hlo.HloOp, position: Index) -> Index:
+        """Where in its first operand an op finds its element."""
+        if isinstance(op, hlo.Reshape):
+            return position
+        walk, (x, *others), params = walk_of(op), op.operands, op.params
+        place, shape = self._follow(position, walk.kept, 0) + walk.start, Spec.of(x).shape
+        if isinstance(op, hlo.DynamicSlice):
+            place += self.window(others, op.spec.shape, shape)
+        elif isinstance(op, hlo.Gather):
+            vectors = index_vectors(params["dimension_numbers"], x, others[0], op.spec.shape)
+            for d, box in vectors.items():
+                extent = shape[d] - params["slice_sizes"][d] + 1
+                start = self._start(others[0], self.positions.locate(position, box), extent)
+                place += start * row_major(shape)[d]
+        return place
+
+    def _reduce(self, op: hlo.HloOp, position: Index, block: Block) -> list[Element]:
+        walk, count = walk_of(op), len(op.results)
         if isinstance(op, hlo.Reduction):
-            inputs, combiner = op.operands[:1], (op.combiners or [])[0]
-            initial = self._element(op.operands[1], Index())
+            inputs, combiners = op.operands[:count], op.combiners
+            initial = [self.element(start, Index()) for start in op.operands[count:]]
         else:
-            inputs, combiner = op.operands, hlo.Add
-            initial = _append(block, loop.Constant.make(0, dtype))
+            inputs, combiners = op.operands, [hlo.Add]
+            initial = [(append(block, loop.Constant.make(0, op.spec.dtype)),)]
         if not (steps := math.prod(dimension.extent for dimension in walk.reduced)):
             return initial
-        starts = [self._follow(position, walk.kept, which) for which in range(len(inputs))]
-        space = self._spaces.setdefault(op, Space.of(steps))
-        nest = loop.Reduce.make(scalars.combiner_name(combiner, dtype), space.axes, [initial])
-        step = self._enter(nest, op, self._depths[block] + 1)
-        places = [
-            start + self._follow(step, walk.reduced, which) for which, start in enumerate(starts)
-        ]
-        elements = map(self._element, inputs, places)
-        terms = [
-            Number(element, nest.block.add_op).cast(loop.Convert, dtype) for element in elements
-        ]
-        terms.append(Number(nest.carried[0], nest.block.add_op))
-        total = (scalars.FORMULAS[combiner] if len(inputs) == 1 else scalars.multiply_add)(*terms)
-        nest.block.add_op(loop.Yield.create(operands=[total.value]))
-        return _append(block, nest)
+        operands = [0] * count if isinstance(op, hlo.Reduction) else [0, 1]
+        starts = [self._follow(position, walk.kept, which) for which in operands]
+        axes, carried = self.positions.axes(op, steps), elements.flatten(initial)
+        if combiners is None:
+            nest = loop.For.make(axes, carried)
+        else:
+            dtypes = [Spec.of(result).dtype for result in op.results]
+            names = list(map(scalars.combiner_name, combiners, dtypes))
+            nest = loop.Reduce.make(axes, carried).merging_by(names)
+        step = self.positions.enter(nest, op, block)
+        steps_taken = [self._follow(step, walk.reduced, which) for which in operands]
+        terms = list(map(self.element, inputs, map(Index.__add__, starts, steps_taken)))
+        totals = elements.regroup(nest.carried, initial)
+        if isinstance(op, hlo.Reduction):
+            totals = self.apply(op.body, [*totals, *terms], nest.block)
+        else:
+            numbers = [Number(part, nest.block.add_op) for (part,) in (*terms, *totals)]
+            widened = [number.cast(loop.Convert, op.spec.dtype) for number in numbers]
+            totals = [(scalars.multiply_add(*widened).value,)]
+        nest.block.add_op(loop.Yield.create(operands=elements.flatten(totals)))
+        block.add_op(nest)
+        return elements.regroup(nest.results, initial)
 
     def _follow(self, position: Index, dimensions: Sequence[Dimension], operand: int) -> Index:
-        return self._locate(
-            position, Box([d.extent for d in dimensions], [d.strides[operand] for d in dimensions])
-        )
-
-    def _locate(self, position: Index, box: Box) -> Index:
-        """Where the element of `box` at a row-major position lies."""
-        place, runs = Index(offset=box.start), coalesce(box.shape, box.strides)
-        for extent, step in runs[:-1]:
-            position, coordinate = self._divide(position, extent)
-            place += coordinate * step
-        return place + position * runs[-1].step if runs else place
-
-    def _divide(self, index: Index, divisor: int) -> tuple[Index, Index]:
-        """The quotient and the remainder."""
-        terms = index.strides.items()
-        quotient = Index(
-            [(v, s // divisor) for v, s in terms if s % divisor == 0], index.offset // divisor
-        )
-        rest = Index([(v, s) for v, s in terms if s % divisor], index.offset % divisor)
-        largest = rest.offset + sum(s * (self._extents[v] - 1) for v, s in rest.strides.items())
-        if largest < divisor:
-            return quotient, rest
-        self._try_to_split(rest, divisor)
-        block = self._block_for(rest)  # no split makes it affine, so divide at run time
-        whole = Number(_append(block, loop.Offset.make([], rest, [i64])), block.add_op)
-        carry = whole / divisor
-        remainder = whole - carry * divisor
-        self._extents |= {carry.value: largest // divisor + 1, remainder.value: divisor}
-        return quotient + Index.of(carry.value), Index.of(remainder.value)
-
-    def _try_to_split(self, rest: Index, divisor: int) -> None:
-        for variable, stride in rest.strides.items():
-            factor, extent = divisor // stride, self._extents[variable]
-            if isinstance(variable, BlockArgument) and divisor % stride == 0 and extent > factor:
-                owner = self._owners[variable.block]
-                can_peel = self._may_peel and owner is None and rest == Index.of(variable)
-                if extent % factor == 0 or can_peel:
-                    raise NeedsSplit(owner, self._spaces[owner].split(variable.index, factor))
+        box = Box([d.extent for d in dimensions], [d.strides[operand] for d in dimensions])
+        return self.positions.locate(position, box)
 
 
-def _append(block: Block, op: Operation) -> SSAValue:
-    block.add_op(op)
-    return op.results[0]
-
-
-def _anchor(value: SSAValue) -> SSAValue | None:
-    """The contraction or pool that `value` is an elementwise function of."""
-    pending, seen = [value], {value}
-    while pending:
-        op = (value := pending.pop()).owner
-        if isinstance(op, hlo.Contraction | hlo.ReduceWindow):
-            return value
-        if isinstance(op, hlo.Elementwise | hlo.Reshape):
-            new = [x for x in op.operands if x not in seen and Spec.of(x).size == op.spec.size]
-            pending += new
-            seen.update(new)
-    return None
+def _counting(coordinate: Number, iota: Spec) -> SSAValue:
+    if max(iota.shape) < 2**31:  # few machines convert vectors of i64 well
+        coordinate = coordinate.cast(loop.Convert, np.int32)
+    return coordinate.cast(loop.Convert, iota.dtype).value

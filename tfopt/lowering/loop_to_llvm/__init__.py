@@ -14,7 +14,10 @@ from tfopt.lowering.loop_to_llvm.bodies import FunctionLowering, Output, symbol
 from tfopt.lowering.loop_to_llvm.code import POINTER, Code
 from tfopt.runtime.executable import ENTRY
 from tfopt.runtime.pool import PARALLEL_FOR
+from tfopt.transforms.loop.analysis import executions
 from tfopt.transforms.passes import Pass
+
+_TINY_OPS = 100  # a kernel that runs fewer is worth inlining, so that its values stay in registers
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,12 @@ class LowerLoopToLlvm(Pass):
         main, output = entry(module), Output(targets.named(self.target))
         for function in sources:
             require(len(function.body.blocks) == 1, "a function must be a single block")
-            lowering = FunctionLowering(output, symbol(function.sym_name.data), function.args)
+            work = sum(times for _, times in executions(function.body.block))
+            name, is_tiny = (
+                symbol(function.sym_name.data),
+                function is not main and work < _TINY_OPS,
+            )
+            lowering = FunctionLowering(output, name, function.args, may_inline=is_tiny)
             lowering.lower_block(function.body.block)
             lowering.finish()
 

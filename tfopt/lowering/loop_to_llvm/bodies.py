@@ -4,10 +4,11 @@ import math
 from collections import ChainMap
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from xdsl.dialects import func, llvm
 from xdsl.dialects.builtin import i8, i64
-from xdsl.ir import Block, BlockArgument, Operation, SSAValue
+from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
 
 from tfopt.dialects import loop
 from tfopt.dialects.base import describe
@@ -47,13 +48,18 @@ class FunctionLowering:
     """Every function takes the caller's team of threads first, and then its own arguments."""
 
     def __init__(
-        self, output: Output, name: str, arguments: Sequence[SSAValue], extra: int = 0
+        self,
+        output: Output,
+        name: str,
+        arguments: Sequence[SSAValue],
+        extra: int = 0,
+        may_inline: bool = False,
     ) -> None:
         self._output, self._name = output, name
         self.code = Code(
             name, [POINTER, *(convert_type(x.type) for x in arguments), *[i64] * extra]
         )
-        self.code.isolate()
+        self.code.isolate(may_inline)
         self._team, *own = self.code.arguments
         self._values: dict[SSAValue, SSAValue] = dict(zip(arguments, own, strict=False))
         self._addresses = ChainMap[Hashable, SSAValue]()  # a map per open loop
@@ -93,6 +99,12 @@ class FunctionLowering:
             case loop.Nest():
                 finals = self._loops(op, list(op.axes.items()), list(map(self._value, op.operands)))
                 self._values.update(zip(op.results, finals, strict=True))
+            case loop.While():
+                condition, body = (partial(self._lower_region, region) for region in op.regions)
+                code.repeat_while(lambda: condition()[0], body)
+            case loop.Switch():
+                branches = [partial(self._lower_region, region) for region in op.regions]
+                code.switch(self._value(op.index), branches)
             case loop.View():
                 result = code.offset(self._value(op.source), op.offset.value.data, i8)
             case loop.Data():
@@ -144,10 +156,15 @@ class FunctionLowering:
                 self.code.constant(0), self.code.constant(axis.extent), state, body
             )
         self._values.update(zip(nest.carried, state, strict=True))
+        return self._lower_region(nest.body)
+
+    def _lower_region(self, region: Region) -> list[SSAValue]:
+        """Returns what it yields."""
         self._addresses = self._addresses.new_child()
-        self.lower_block(nest.block)
+        self.lower_block(region.block)
         self._addresses = self._addresses.parents
-        return list(map(self._value, nest.yielded)) if isinstance(nest, loop.Reduce) else []
+        last = region.block.last_op
+        return list(map(self._value, last.operands)) if isinstance(last, loop.Yield) else []
 
     def _fork(self, nest: loop.Nest) -> None:
         """Hand the pool a task, a context with what the nest uses, and the number of iterations."""

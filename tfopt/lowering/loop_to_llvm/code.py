@@ -80,11 +80,12 @@ class Code:
             body=Region([self._entry, self.block]),
         )
 
-    def isolate(self) -> None:
-        """Keep the function out of its callers, and promise that its pointers do not overlap."""
+    def isolate(self, may_inline: bool) -> None:
+        """Promise that the function's pointers do not overlap, and keep it out of its callers."""
         flags = [{"llvm.noalias": UnitAttr()} if x.type == POINTER else {} for x in self.arguments]
         self.function.properties["arg_attrs"] = ArrayAttr([DictionaryAttr(f) for f in flags])
-        self.function.attributes["no_inline"] = UnitAttr()
+        if not may_inline:
+            self.function.attributes["no_inline"] = UnitAttr()
 
     def add(self, op: Operation) -> SSAValue:
         """Append an op. Returns its result, if it has one."""
@@ -199,6 +200,31 @@ class Code:
         self.add(llvm.CondBrOp(condition, taken, [], exit, []))
         self._continue_in(taken)
         body()
+        self.add(llvm.BrOp(exit))
+        self._continue_in(exit)
+
+    def repeat_while(self, condition: Callable[[], SSAValue], body: Callable[[], Any]) -> None:
+        head, inside, exit = Block(), Block(), Block()
+        self.add(llvm.BrOp(head))
+        self._continue_in(head)
+        self.add(llvm.CondBrOp(condition(), inside, [], exit, []))
+        self._continue_in(inside)
+        body()
+        self.add(llvm.BrOp(head))
+        self._continue_in(exit)
+
+    def switch(self, index: SSAValue, branches: Sequence[Callable[[], Any]]) -> None:
+        """Run the branch at `index`, or else the last."""
+        exit = Block()
+        for number, branch in enumerate(branches[:-1]):
+            taken, other = Block(), Block()
+            is_chosen = self.compare("eq", index, self.constant(number))
+            self.add(llvm.CondBrOp(is_chosen, taken, [], other, []))
+            self._continue_in(taken)
+            branch()
+            self.add(llvm.BrOp(exit))
+            self._continue_in(other)
+        branches[-1]()
         self.add(llvm.BrOp(exit))
         self._continue_in(exit)
 

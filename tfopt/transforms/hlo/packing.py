@@ -10,20 +10,20 @@ from dataclasses import dataclass
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import BlockArgument
+from xdsl.ir import BlockArgument, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt import targets
 from tfopt.dialects import hlo
 from tfopt.dialects.base import constant_value
+from tfopt.dialects.module import block_of
 from tfopt.dialects.types import Spec
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Emitter, Evaluator, Tensor
 from tfopt.transforms.hlo.fusion import Fuse
+from tfopt.transforms.hlo.storage import steps
 from tfopt.transforms.passes import TensorPass
-from tfopt.transforms.tiles import Product
-
-_ROWS_THAT_REPAY_A_COPY = 16
+from tfopt.transforms.tiles import ROWS_THAT_REPAY_A_COPY, Product
 
 
 @dataclass(frozen=True)
@@ -78,18 +78,25 @@ class PackWeights(TensorPass):
 
     def run_on(self, function: FuncOp) -> None:
         target, block = targets.named(self.target), function.body.block
-        for fusion in [op for op in block.ops if isinstance(op, hlo.Fusion)]:
+        for fusion in [op for op in steps(block) if isinstance(op, hlo.Fusion)]:
             for op in [op for op in fusion.body.ops if isinstance(op, hlo.Contraction)]:
                 weights = op.operands[1]
                 if isinstance(weights, BlockArgument) and weights.has_one_use():
-                    is_constant = constant_value(fusion.operands[weights.index]) is not None
-                    if (panels := _panels(op, is_constant, target)) and panels.moves_data:
+                    source = fusion.operands[weights.index]
+                    is_free = (
+                        constant_value(source) is not None
+                        or _outermost(fusion, source) is not fusion
+                    )
+                    if (panels := _panels(op, is_free, target)) and panels.moves_data:
                         _pack_operand(fusion, op, weights, panels)
         Fuse().run_on(function)  # the packing of operands that are not constant
 
 
-def _panels(op: hlo.Contraction, is_constant: bool, target: targets.Target) -> _Panels | None:
-    """The packing for `op`, if the last dimension of its result runs along columns of weights."""
+def _panels(op: hlo.Contraction, is_free: bool, target: targets.Target) -> _Panels | None:
+    """The packing for `op`, if the last dimension of its result runs along columns of weights.
+
+    Packing `is_free` if it happens when compiling, or once for all the trips of a loop.
+    """
     lhs, rhs = map(Spec.of, op.operands)
     params, result = op.params, op.spec
     if isinstance(op, hlo.DotGeneral):
@@ -106,7 +113,7 @@ def _panels(op: hlo.Contraction, is_constant: bool, target: targets.Target) -> _
         # A tile runs along one line of the image, unless the image is just a list of pixels.
         rows = reuse if lhs.shape[:-1] == result.shape[:-1] else result.shape[-2]
         row_stride = lhs.shape[-1]
-    if not (result.size and rhs.size) or not (is_constant or reuse >= _ROWS_THAT_REPAY_A_COPY):
+    if not (result.size and rhs.size) or not (is_free or reuse >= ROWS_THAT_REPAY_A_COPY):
         return None
     product = Product(
         rows, rhs.shape[column], op.depth(rhs, params), result.dtype.itemsize, row_stride
@@ -114,10 +121,18 @@ def _panels(op: hlo.Contraction, is_constant: bool, target: targets.Target) -> _
     return _Panels(rhs.shape, column, batch, product.best_tile(target).columns)
 
 
+def _outermost(op: Operation, value: SSAValue) -> Operation:
+    """The outermost loop around `op` that `value` stays the same in, or else `op`."""
+    while op.parent is not block_of(value) and isinstance(parent := op.parent_op(), hlo.While):
+        op = parent
+    return op
+
+
 def _pack_operand(
     fusion: hlo.Fusion, op: hlo.Contraction, weights: BlockArgument, panels: _Panels
 ) -> None:
-    outside, source = Emitter(InsertPoint.before(fusion)), fusion.operands[weights.index]
+    source = fusion.operands[weights.index]
+    outside = Emitter(InsertPoint.before(_outermost(fusion, source)))
     outside.location = fusion.location
     if (array := constant_value(source)) is not None:
         packed = outside.constant(panels.pack(Evaluator().constant(array)).value)

@@ -3,52 +3,52 @@
 The pad is usually free: it fuses with its producer, which then writes into the padded buffer.
 """
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
-import numpy as np
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation
 
 from tfopt.dialects import hlo
-from tfopt.dialects.types import Spec
-from tfopt.transforms.numerics import Numerics
-from tfopt.transforms.rules import Op, Rule, RulePass, Term, rule
+from tfopt.semantics import lax
+from tfopt.semantics.builders import Tensor
+from tfopt.transforms.hlo.expansion import Expansion, ExpansionPass
+
+_PADDING = ("padding", "lhs_dilation", "base_dilations")
 
 
-@rule(Op(hlo.Convolution, "x", "filters", name="op"), Numerics.EXACT)
-def pad_before_convolution(*, op: hlo.Convolution, x: SSAValue, filters: SSAValue) -> Term | None:
-    image, spatial = Spec.of(x), op.params["dimension_numbers"].lhs[2:]
-    windows = dict(zip(spatial, op.windows(Spec.of(filters).shape, op.params), strict=True))
-    every = [windows.get(d, hlo.Window(1)) for d in range(image.rank)]
-    padded = _padded(x, np.zeros((), image.dtype), every)
-    return padded and Op.like(op, padded, filters, padding=None, lhs_dilation=None)
+def _convolution(x: Tensor, filters: Tensor, *, params: Mapping[str, Any]) -> Tensor | None:
+    spatial = params["dimension_numbers"].lhs[2:]
+    windows = dict(zip(spatial, hlo.Convolution.windows(filters.shape, params), strict=True))
+    if not any(window.is_padded for window in windows.values()):
+        return None
+    padded = _padded(x, x.scalar(0), [windows.get(d, hlo.Window(1)) for d in range(x.rank)])
+    return padded.apply(hlo.Convolution, filters, **_unpadded(params))
 
 
-@rule(Op(hlo.ReduceWindow, "x", "initial", name="op"), Numerics.EXACT)
-def pad_before_pool(*, op: hlo.ReduceWindow, x: SSAValue, initial: SSAValue) -> Term | None:
-    padded = _padded(x, initial, op.windows(op.params))
-    return padded and Op.like(op, padded, initial, padding=None, base_dilations=None)
-
-
-def _padded(x: SSAValue, fill: Term, windows: Sequence[hlo.Window]) -> Op | None:
+def _pool(*operands: Tensor, params: Mapping[str, Any]) -> list[Tensor] | None:
+    windows, initial = hlo.ReduceWindow.windows(params), operands[len(operands) // 2 :]
     if not any(window.is_padded for window in windows):
         return None
-    return Op(
-        hlo.Pad,
-        x,
-        fill,
-        edge_padding_low=[window.low for window in windows],
-        edge_padding_high=[window.high for window in windows],
-        interior_padding=[window.base_dilation - 1 for window in windows],
-    )
+    padded = [_padded(x, fill, windows) for x, fill in zip(operands, initial, strict=False)]
+    return padded[0].builder.apply_all(hlo.ReduceWindow, *padded, *initial, **_unpadded(params))
+
+
+def _padded(x: Tensor, fill: Tensor, windows: Sequence[hlo.Window]) -> Tensor:
+    edges = [(window.low, window.high) for window in windows]
+    return lax.pad(x, fill, edges, [window.base_dilation - 1 for window in windows])
+
+
+def _unpadded(params: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in params.items() if name not in _PADDING}
 
 
 @dataclass(frozen=True)
-class SeparatePadding(RulePass):
+class SeparatePadding(ExpansionPass):
     """Turn the padding of each convolution and reduce_window into a pad op before it."""
 
     name = "separate-padding"
-    RULES: ClassVar[Sequence[Rule]] = [pad_before_convolution, pad_before_pool]
+    EXPANSIONS: ClassVar[Mapping[type[Operation], Expansion]] = {
+        hlo.Convolution: _convolution,
+        hlo.ReduceWindow: _pool,
+    }

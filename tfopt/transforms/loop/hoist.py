@@ -28,7 +28,7 @@ class HoistReductions(Pass):
 
 def _sink_the_rest(nest: loop.Parallel) -> loop.Parallel | None:
     """Move the axes that some reduction ignores, and all that needs them, into an inner nest."""
-    reductions = [op for op in nest.block.ops if isinstance(op, loop.Reduce)]
+    reductions = [op for op in nest.block.ops if isinstance(op, loop.Sequential)]
     varying = (
         {variable: dependents(nest, [variable]) for variable in nest.axes} if reductions else {}
     )

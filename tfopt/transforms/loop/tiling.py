@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeGuard
 
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.ir import Block, BlockArgument, Operation
@@ -18,6 +19,8 @@ from tfopt.transforms.passes import Pass
 from tfopt.transforms.tiles import Product
 
 _INDEPENDENT_VECTORS = 4  # in flight at once, to hide latency
+_LEAN_OPS = 12
+_LONG_BODY_OPS = 200  # each this many halve the vectors in flight, to keep the code small
 _COMBINING_COST = 12  # of merging the lanes of a vector, in instructions
 _LONGEST_UNROLLED_WINDOW = 7
 
@@ -38,9 +41,16 @@ def _schedule_block(block: Block, target: targets.Target) -> None:
     for nest in nests_in(block):
         if isinstance(nest, loop.Reduce):
             _Scheduler(nest, target).spread_over_lanes()
+        elif isinstance(nest, loop.For):
+            _schedule_block(nest.block, target)
         elif isinstance(nest, loop.Parallel) and not nest.tiled:
             nest.properties["tiled"] = UnitAttr()
             _Scheduler(nest, target).schedule()
+
+
+def _is_lean(nest: loop.Nest | None) -> TypeGuard[loop.Reduce]:
+    """Whether a loop is a reduction that does so little with each load that loads limit it."""
+    return isinstance(nest, loop.Reduce) and len(list(executions(nest.block))) <= _LEAN_OPS
 
 
 class _Scheduler:
@@ -61,8 +71,8 @@ class _Scheduler:
             or self._cost_of_vectorizing(inner) < self._cost(column)
         ):
             _schedule_block(self._nest.block, self._target)
-        elif inner:
-            self._tile_for_registers(column, max(inner, key=lambda nest: nest.trips))
+        elif _is_lean(longest := max(inner, key=lambda nest: nest.trips, default=None)):
+            self._tile_for_registers(column, longest)
         else:
             self._vectorize(column)
 
@@ -73,12 +83,15 @@ class _Scheduler:
             self._vectorize(variable)
 
     def _vectorize(self, variable: BlockArgument) -> None:
-        extent, widest = self._axes[variable].extent, _INDEPENDENT_VECTORS * self._lanes
+        vectors = max(_INDEPENDENT_VECTORS >> len(self._ops) // _LONG_BODY_OPS, 1)
+        extent, widest = self._axes[variable].extent, vectors * self._lanes
         is_reduction = isinstance(self._nest, loop.Reduce)
         if extent <= widest * (1 if is_reduction else 2):
             size = extent
         else:
-            size = next((n for n in (widest, widest // 2) if extent % n == 0), widest)
+            size = next(
+                (n for n in (widest, max(widest // 2, self._lanes)) if extent % n == 0), widest
+            )
         tile(self._nest, {variable: Cut(size, Mode.VECTOR)})
 
     # Costs are in instructions per iteration of the nest's body.
@@ -107,12 +120,12 @@ class _Scheduler:
     def _cost_of_vectorizing(self, inner: Sequence[loop.Nest]) -> float:
         cost = sum(times for op, times in self._ops if op.parent is self._nest.block)
         for nest in inner:
-            scheduler = _Scheduler(nest, self._target)
-            cost += (
-                nest.trips * min(map(scheduler._cost, nest.axes), default=math.inf)
-                + _COMBINING_COST
-            )
+            cost += nest.trips * _Scheduler(nest, self._target)._least_cost() + _COMBINING_COST
         return cost
+
+    def _least_cost(self) -> float:
+        axes = () if isinstance(self._nest, loop.For) else self._axes
+        return min([sum(times for _, times in self._ops), *map(self._cost, axes)])
 
     def _tile_for_registers(self, column: BlockArgument, reduction: loop.Nest) -> None:
         """Keep a tile of accumulators in registers, so that each load feeds several of them."""

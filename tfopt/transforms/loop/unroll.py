@@ -48,7 +48,7 @@ def _unroll(nest: loop.Nest) -> None:
     ]
     original = list(nest.block.ops)
     copier = _Copier(nest.block, {op.buffer for op in nest.walk() if isinstance(op, loop.Store)})
-    if isinstance(nest, loop.Reduce):  # each copy carries on from the one before
+    if isinstance(nest, loop.Sequential):  # each copy carries on from the one before
         state, yielded = nest.carried, nest.yielded
         for copy in copies:
             copy.update(zip(nest.carried, state, strict=True))
@@ -102,7 +102,7 @@ class _Copier:
         _Copier(block, self._written).jam(
             [op for op in nest.block.ops if not isinstance(op, loop.Yield)], copies
         )
-        if isinstance(nest, loop.Reduce):
+        if isinstance(nest, loop.Sequential):
             block.add_op(loop.Yield.create(operands=_translate(nest.yielded, copies)))
         self._block.add_op(jammed)
 

@@ -49,8 +49,9 @@ class _Widener:
 
     def _keep_partial_results(self, nest: loop.Reduce) -> None:
         """Start each lane from the identity; at the end, merge the lanes and the initial value."""
-        name, end = nest.combiner.data, loop.after(nest)
+        end = loop.after(nest)
         for position, (initial, scalar) in enumerate(zip(nest.operands, nest.results, strict=True)):
+            name = nest.combiner(position)
             start = Number(initial, loop.before(nest)).like(
                 loop.identity(name, dtype_of(initial.type))
             )

@@ -1,0 +1,53 @@
+"""Control flow that depends on data. Its state is in buffers."""
+
+from typing import Self
+
+from xdsl.dialects.builtin import i1, i64
+from xdsl.irdl import irdl_op_definition, operand_def, region_def, var_region_def
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+
+from tfopt.dialects.base import CheckedOp
+from tfopt.dialects.loop.loops import yielded
+from tfopt.errors import require
+
+
+@irdl_op_definition
+class While(CheckedOp):
+    """`loop.while {... loop.yield %more : i1} do {... loop.yield}`"""
+
+    name = "loop.while"
+    condition = region_def("single_block")
+    body = region_def("single_block")
+    assembly_format = "attr-dict-with-keyword $condition `do` $body"
+
+    def check(self) -> None:
+        types = [[value.type for value in yielded(region)] for region in self.regions]
+        require(types == [[i1], []], "its condition must yield an i1, and its body nothing")
+        require(not any(region.block.args for region in self.regions), "its regions take nothing")
+
+
+@irdl_op_definition
+class Switch(CheckedOp):
+    """`loop.switch %index {...} {...}`. An index that is out of range chooses the last region."""
+
+    name = "loop.switch"
+    index = operand_def(i64)
+    branches = var_region_def("single_block")
+
+    def check(self) -> None:
+        require(self.regions, "needs a branch")
+        for region in self.regions:
+            require(not (region.block.args or yielded(region)), "a branch takes and gives nothing")
+
+    def print(self, printer: Printer) -> None:
+        printer.print_string(" ")
+        printer.print_operand(self.index)
+        for region in self.regions:
+            printer.print_string(" ")
+            printer.print_region(region)
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        index = parser.parse_operand(i64)
+        return cls.create(operands=[index], regions=list(iter(parser.parse_optional_region, None)))

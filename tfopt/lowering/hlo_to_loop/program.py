@@ -1,0 +1,121 @@
+"""The entry function: the buffers, the calls of kernels, and the control flow between them."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+from xdsl.dialects import func
+from xdsl.ir import Block, Operation, Region, SSAValue
+
+from tfopt.dialects import hlo, loop
+from tfopt.dialects.attributes import to_attribute, to_python
+from tfopt.dialects.base import describe
+from tfopt.dialects.loop import Index, Number
+from tfopt.dialects.module import terminator
+from tfopt.dialects.types import BOOL, INT64, Spec
+from tfopt.errors import Error, require, within
+from tfopt.lowering.hlo_to_loop import elements
+from tfopt.lowering.hlo_to_loop.kernel import build_kernel, fingerprint
+from tfopt.transforms.hlo.copies import require_no_copies
+from tfopt.transforms.hlo.storage import Storage
+
+_BYTE = np.dtype("int8")
+
+
+class _Place(NamedTuple):
+    buffer: SSAValue
+    offset: int = 0
+
+
+class ProgramLowering:
+    def __init__(self, source: Block, arena_bytes: int) -> None:
+        require_no_copies(source)
+        self._source, self._storage = source, Storage(source)
+        ends = [*source.args, *terminator(source).operands]
+        specs = [*map(Spec.of, ends), Spec(_BYTE, (arena_bytes,))]
+        self._entry = Block(arg_types=map(loop.buffer_type, specs))
+        self._arena = self._entry.args[-1]
+        self._arena.name_hint = "arena"
+        self._places = {
+            self._storage[v]: _Place(a) for v, a in zip(ends, self._entry.args, strict=False)
+        }
+        self._views: dict[Hashable, SSAValue] = {}
+        self._kernels: dict[Hashable, func.FuncOp] = {}
+
+    def run(self) -> list[func.FuncOp]:
+        self._lower_block(self._source, self._entry)
+        self._entry.add_op(func.ReturnOp())
+        main = func.FuncOp("main", (self._entry.arg_types, []), Region(self._entry))
+        return [*self._kernels.values(), main]
+
+    def _lower_block(self, source: Block, block: Block) -> None:
+        for op in list(source.ops)[:-1]:
+            with within(describe(op)):
+                self._lower(op, block)
+
+    def _lower(self, op: Operation, block: Block) -> None:
+        match op:
+            case hlo.Constant():
+                data = loop.Data.create(
+                    result_types=[loop.buffer_type(op.spec)], properties={"value": op.value}
+                )
+                self._places[self._storage[op.result]] = _Place(elements.append(self._entry, data))
+            case hlo.Reshape():
+                pass
+            case hlo.Fusion():
+                self._call(op, block)
+            case hlo.While():
+                regions = [self._region(op.condition, is_condition=True), self._region(op.body)]
+                block.add_op(loop.While.create(regions=regions))
+            case hlo.Branch():
+                selector = self._scalar(op.operands[0], block)
+                index = selector.cast(loop.Convert, INT64)
+                index = 1 - index if selector.dtype == BOOL else index
+                regions = list(map(self._region, op.regions))
+                block.add_op(loop.Switch.create(operands=[index.value], regions=regions))
+            case _:
+                raise Error("is not in a kernel; run --lower-graph-to-hlo and --fuse first")
+
+    def _region(self, source: Region, is_condition: bool = False) -> Region:
+        self._lower_block(source.block, block := Block())
+        given = [self._scalar(value, block).value for value in hlo.returned(source) if is_condition]
+        block.add_op(loop.Yield.create(operands=given))
+        return Region(block)
+
+    def _scalar(self, value: SSAValue, block: Block) -> Number:
+        buffer = self._view(self._places[self._storage[value]], Spec.of(value))
+        return Number(*elements.load(block, buffer, Index(), Spec.of(value).dtype), block.add_op)
+
+    def _call(self, op: hlo.Fusion, block: Block) -> None:
+        offsets, scratch = to_python(op.offsets) or (), op.scratch_bytes
+        for result, offset in zip(op.results, offsets, strict=False):
+            self._places.setdefault(self._storage[result], _Place(self._arena, offset))
+        is_placed = all(self._storage[result] in self._places for result in op.results)
+        require(offsets or (is_placed and not scratch), "run --assign-buffers first")
+        if not Spec.of(op.results[0]).size:
+            return
+        wanted = [(self._places[self._storage[x]], Spec.of(x)) for x in (*op.operands, *op.results)]
+        if scratch:
+            wanted.append((_Place(self._arena, offsets[-1]), Spec(_BYTE, (scratch,))))
+        # What is both read and written is passed once, since a kernel's buffers must not overlap.
+        buffers, slots, wiring = list[SSAValue](), dict[Hashable, int](), list[int]()
+        for place, spec in wanted:
+            wiring.append(slots.setdefault((place, spec.dtype, spec.size), len(slots)))
+            if len(buffers) < len(slots):
+                buffers.append(self._view(place, spec))
+        if (key := (fingerprint(op), *wiring)) not in self._kernels:
+            types = [buffer.type for buffer in buffers]
+            self._kernels[key] = build_kernel(f"kernel{len(self._kernels)}", op, types, wiring)
+        call = func.CallOp(self._kernels[key].sym_name.data, buffers, [])
+        call.location = op.location
+        block.add_op(call)
+
+    def _view(self, place: _Place, spec: Spec) -> SSAValue:
+        type = loop.buffer_type(spec)
+        if place.buffer.type == type and place.buffer is not self._arena:
+            return place.buffer
+        if (place, type) not in self._views:
+            offset = {"offset": to_attribute(place.offset)}
+            view = loop.View.create(operands=[place.buffer], result_types=[type], properties=offset)
+            self._views[place, type] = elements.append(self._entry, view)
+        return self._views[place, type]

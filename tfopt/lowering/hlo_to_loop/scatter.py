@@ -1,0 +1,75 @@
+"""Scatter, in place: the index vectors in order, and a loop over the window for each."""
+
+import functools
+import math
+from collections.abc import Iterable, Sequence
+
+from xdsl.ir import Operation, SSAValue
+
+from tfopt.dialects import hlo, loop
+from tfopt.dialects.loop import Index, Number
+from tfopt.dialects.types import Spec
+from tfopt.lowering.hlo_to_loop import elements
+from tfopt.lowering.hlo_to_loop.indexing import index_vectors
+from tfopt.lowering.hlo_to_loop.nest import Buffers, Builder, build_nests
+from tfopt.lowering.hlo_to_loop.positions import Box
+from tfopt.lowering.hlo_to_loop.space import row_major
+
+
+def scatter(op: hlo.Scatter, buffers: Buffers, targets: Sequence[SSAValue]) -> Iterable[Operation]:
+    """An element that is out of bounds is clamped, and what lies there is written back."""
+    x, (indices, *updates) = op.operands[0], op.operands[len(targets) :]
+    numbers, shape, slices = (
+        op.params["scatter_dimension_numbers"],
+        op.spec.shape,
+        Spec.of(updates[0]),
+    )
+    if not (op.spec.size and slices.size):
+        return []
+    axes, _ = hlo.Addressing.of(numbers, op.spec, Spec.of(indices))
+    vectors = index_vectors(numbers, x, indices, slices.shape)
+    window = [n if d in numbers.update_window_dims else 1 for d, n in enumerate(slices.shape)]
+    batch = [n // extent for n, extent in zip(slices.shape, window, strict=True)]
+    # Several elements of a window that is partly out of bounds can be clamped to one place.
+    may_collide = any(
+        d in vectors and a.along is not None and window[a.along] > 1 for d, a in enumerate(axes)
+    )
+
+    def fill(builder: Builder, position: Index) -> None:
+        positions, place, inside = builder.positions, Index(), list[Number]()
+        nest = (loop.For if may_collide else loop.Parallel).make(
+            positions.axes(op, math.prod(window))
+        )
+        step, block = positions.enter(nest, op, builder.block), nest.block
+
+        def locate(box: Box) -> Index:
+            in_batch = positions.locate(position, Box(batch, box.strides, box.start))
+            return in_batch + positions.locate(step, Box(window, box.strides))
+
+        for d, (axis, stride) in enumerate(zip(axes, row_major(shape), strict=True)):
+            coordinate = locate(
+                Box.along(slices.shape, {} if axis.along is None else {axis.along: 1})
+            )
+            if d in vectors:
+                coordinate += Index.of(builder.integer(indices, locate(vectors[d])).value)
+                number = positions.number(coordinate)
+                inside += [number.compare("ge", 0), number.compare("lt", shape[d])]
+                coordinate = positions.clamped(number, shape[d])
+            place += coordinate * stride
+        given = [builder.element(update, locate(Box.whole(slices.shape))) for update in updates]
+        dtypes = [Spec.of(result).dtype for result in op.results]
+        old = [
+            elements.load(block, t, place, dtype) for t, dtype in zip(targets, dtypes, strict=True)
+        ]
+        new = builder.apply(op.body, [*old, *given], block)
+        if inside:
+            holds = functools.reduce(
+                Number.__and__, (Number(x.value, block.add_op) for x in inside)
+            )
+            new = [elements.select(holds, *pair) for pair in zip(new, old, strict=True)]
+        for target, element in zip(targets, new, strict=True):
+            elements.store(block, target, place, element)
+        block.add_ops([loop.Yield.create()] * may_collide)
+        builder.block.add_ops([nest, loop.Yield.create()])
+
+    return build_nests(math.prod(batch), fill, buffers, loop.For)

@@ -1,0 +1,95 @@
+"""A stable merge sort without branches.
+
+Each row is copied to scratch memory, merged back and forth between the two halves of that in runs
+that double in length, and copied out.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from xdsl.dialects.builtin import UnitAttr
+from xdsl.ir import Block, Operation, SSAValue
+
+from tfopt.dialects import hlo, loop
+from tfopt.dialects.attributes import to_attribute
+from tfopt.dialects.loop import Axis, Index, Number
+from tfopt.dialects.types import INT64, Spec
+from tfopt.lowering.hlo_to_loop import elements
+from tfopt.lowering.hlo_to_loop.assignments import Assignment
+from tfopt.lowering.hlo_to_loop.nest import Buffers, Builder, build_nests
+from tfopt.lowering.hlo_to_loop.positions import Box
+
+
+def sort(
+    op: hlo.Sort, buffers: Buffers, targets: Sequence[SSAValue], scratch: SSAValue
+) -> Iterator[Operation]:
+    offsets = op.scratch_offsets
+    views = [
+        loop.View.create(
+            operands=[scratch],
+            result_types=[loop.buffer_type(Spec(spec.dtype, (2, spec.size)))],
+            properties={"offset": to_attribute(offset)},
+        )
+        for spec, offset in zip(map(Spec.of, op.results), offsets, strict=False)
+    ]
+    merger = _Merger(op, [view.result for view in views])
+    shape, axis, length = op.spec.shape, merger.axis, merger.length
+    split = (math.prod(shape[:axis]), length, across := math.prod(shape[axis + 1 :]))
+    whole, by_rows = Box.whole(split), Box(split, (across * length, 1, length))
+
+    def copy_out(builder: Builder, position: Index) -> None:
+        place = builder.positions.locate(position, by_rows) + merger.passes % 2 * op.spec.size
+        for target, element in zip(targets, merger.load(builder.block, place), strict=True):
+            elements.store(builder.block, target, position, element)
+
+    yield from views
+    yield from Assignment(op.operands, whole, by_rows).nests(buffers, merger.halves)
+    for nest in build_nests(op.spec.size // length * (length > 1), merger.sort_row, buffers):
+        nest.properties["tiled"] = UnitAttr()  # lanes would gain nothing here
+        yield nest
+    yield from build_nests(op.spec.size, copy_out, buffers)
+
+
+class _Merger:
+    def __init__(self, op: hlo.Sort, halves: Sequence[SSAValue]) -> None:
+        self._op, self.halves = op, halves
+        self.axis = op.params["dimension"] % op.spec.rank
+        self.length = op.spec.shape[self.axis]
+        self.passes = (self.length - 1).bit_length()
+
+    def load(self, block: Block, place: Index) -> list[elements.Element]:
+        pairs = zip(self.halves, self._op.results, strict=True)
+        return [elements.load(block, buffer, place, Spec.of(x).dtype) for buffer, x in pairs]
+
+    def sort_row(self, builder: Builder, row: Index) -> None:
+        zero, one = (elements.append(builder.block, loop.Constant.make(n, INT64)) for n in (0, 1))
+        doubling = loop.For.make([Axis(self.passes)], [one, zero])
+        width, source = (Number(value, doubling.block.add_op) for value in doubling.carried)
+        destination = self._op.spec.size - source
+        merging = loop.For.make([Axis(self.length)], [zero, zero])
+        starts = (row * self.length + Index.of(half.value) for half in (source, destination))
+        self._merge(builder, merging, width.value, *starts)
+        doubling.block.add_op(merging)
+        doubling.block.add_op(loop.Yield.create(operands=[(width * 2).value, destination.value]))
+        builder.block.add_op(doubling)
+
+    def _merge(
+        self, builder: Builder, nest: loop.For, run: SSAValue, source: Index, destination: Index
+    ) -> None:
+        """Move one element, from the front of the left or of the right of two sorted runs."""
+        block, step = nest.block, Index.of(nest.block.args[0])
+        counter = elements.append(block, loop.Offset.make([], step, [run.type]))
+        k, width, left, right = (Number(v, block.add_op) for v in (counter, run, *nest.carried))
+        begin = k & (width * -2)
+        middle, end = ((begin + width * n).apply(loop.Min, self.length) for n in (1, 2))
+        is_first = k.compare("eq", begin)
+        left, right = is_first.select(begin, left), is_first.select(middle, right)
+        places = (Index.of(x.apply(loop.Min, self.length - 1).value) for x in (left, right))
+        pairs = list(zip(*(self.load(block, source + place) for place in places), strict=True))
+        ((precedes,),) = builder.apply(self._op.body, [x for a, b in pairs for x in (b, a)], block)
+        is_overtaken = left.compare("ge", middle) | Number(precedes, block.add_op)
+        from_right = right.compare("lt", end) & is_overtaken
+        for buffer, (a, b) in zip(self.halves, pairs, strict=True):
+            elements.store(block, buffer, destination + step, elements.select(from_right, b, a))
+        moved = from_right.cast(loop.Convert, INT64)
+        block.add_op(loop.Yield.create(operands=[(left + 1 - moved).value, (right + moved).value]))

@@ -1,0 +1,90 @@
+"""Grouping HLO ops into kernels."""
+
+from dataclasses import dataclass
+
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.rewriter import InsertPoint, Rewriter
+
+from tfopt.dialects import hlo
+from tfopt.dialects.base import name_of
+from tfopt.dialects.module import block_of, needs
+from tfopt.transforms.hlo.fusion.planner import ANCHORS, Kernel, plan
+from tfopt.transforms.hlo.storage import overwritten, steps
+from tfopt.transforms.passes import TensorPass, unfused_ops
+from tfopt.transforms.prune import remove_dead_ops
+
+
+@dataclass(frozen=True)
+class Fuse(TensorPass):
+    """Group ops into kernels: loops, rows across reductions, epilogues (XLA: InstructionFusion)."""
+
+    name = "fuse"
+
+    def run_on(self, function: FuncOp) -> None:
+        for op in unfused_ops(function):
+            if isinstance(op, hlo.OptimizationBarrier):  # the simplifiers have had their turn
+                Rewriter.replace_op(op, [], op.operands)
+            elif not isinstance(op, hlo.Fusion):
+                _sink_operands(op)
+        remove_dead_ops(function.body.block)
+        for block in dict.fromkeys(filter(None, (op.parent for op in steps(function.body.block)))):
+            _fuse(block)
+        remove_dead_ops(function.body.block)
+
+
+def _sink_operands(op: Operation) -> None:
+    """Bring into the op's region those values from outside that cost nothing to make again."""
+    for position, value in enumerate(op.operands):
+        if (
+            block_of(value) is not op.parent
+            and isinstance(value.owner, Operation)
+            and _is_free(value)
+        ):
+            Rewriter.insert_op(copy := value.owner.clone(), InsertPoint.before(op))
+            op.operands[position] = copy.results[0]
+            _sink_operands(copy)
+
+
+def _is_free(value: SSAValue) -> bool:
+    while isinstance(op := value.owner, hlo.View):
+        value = op.operands[0]
+    return isinstance(op, hlo.Iota) or (isinstance(op, hlo.Constant) and op.value.is_splat)
+
+
+def _fuse(block: Block) -> None:
+    places = {op: place for place, op in enumerate(block.ops)}
+    # A kernel of reshapes would move no data.
+    kernels = [k for k in plan(block) if not all(isinstance(op, hlo.Reshape) for op in k.members)]
+    fusions = [
+        _outline(kernel, sorted(kernel.members, key=places.__getitem__)) for kernel in kernels
+    ]
+    for kernel, fusion in zip(kernels, fusions, strict=True):
+        Rewriter.insert_op(fusion, InsertPoint.after(kernel.roots[0]))
+    for kernel, fusion in zip(kernels, fusions, strict=True):
+        for old, new in zip(_results(kernel), fusion.results, strict=True):
+            old.replace_all_uses_with(new)
+
+
+def _results(kernel: Kernel) -> list[SSAValue]:
+    return [result for root in reversed(kernel.roots) for result in root.results]
+
+
+def _outline(kernel: Kernel, members: list[Operation]) -> hlo.Fusion:
+    body, inside, operands = Block(), dict[SSAValue, SSAValue](), list[SSAValue]()
+
+    def take(value: SSAValue) -> SSAValue:
+        operands.append(value)
+        return body.insert_arg(value.type, len(body.args))
+
+    for op in members:
+        updated = [take(value) for value in overwritten(op)]  # apart from any other use
+        for value in needs(op)[len(updated) :]:
+            if value not in inside:
+                inside[value] = take(value)
+        body.add_op(copy := op.clone(inside))
+        copy.operands = [*updated, *copy.operands[len(updated) :]]
+    fusion = hlo.Fusion.of(operands, body, [inside[result] for result in _results(kernel)])
+    anchors = (op for op in members if isinstance(op, ANCHORS) and name_of(op))
+    fusion.location = next(anchors, kernel.roots[0]).location
+    return fusion
