@@ -147,11 +147,11 @@ def reduce(combiner: type[hlo.HloOp], x: Tensor, axes: Ints) -> Tensor:
 
 
 def reduce_window(
-    combiner: type[hlo.HloOp], x: Tensor, extents: Ints, strides: Ints, padding: Pairs
+    merge: Function, x: Tensor, initial: Tensor, extents: Ints, strides: Ints, padding: Pairs
 ) -> Tensor:
     return x.apply(
         hlo.ReduceWindow,
-        _identity(combiner, x),
+        initial,
         window_dimensions=extents,
         window_strides=strides,
         padding=np.array(padding, np.int64),

@@ -1,6 +1,7 @@
 """The layers of neural networks."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import ml_dtypes
 import numpy as np
@@ -11,7 +12,7 @@ from tfopt.dialects.graph.images import Window, channel_axis, reorder
 from tfopt.dialects.types import kind
 from tfopt.errors import require
 from tfopt.semantics import lax
-from tfopt.semantics.builders import Tensor
+from tfopt.semantics.builders import Function, Tensor
 from tfopt.semantics.graph import arithmetic
 from tfopt.semantics.graph.table import MEANINGS, meaning
 
@@ -104,21 +105,23 @@ def depthwise(
 
 
 def _pool(
-    combiner: type[hlo.HloOp], x: Tensor, ksize: Sequence[int], window: Window, data_format: str
+    merge: Function, x: Tensor, initial: Any, ksize: Sequence[int], window: Window, data_format: str
 ) -> Tensor:
-    padding = list(
-        map(window.padding, range(4), reorder(x.shape, data_format), reorder(ksize, data_format))
-    )
+    sides = range(4), reorder(x.shape, data_format), reorder(ksize, data_format)
+    padding = reorder(list(map(window.padding, *sides)), "NHWC", data_format)
     strides = reorder(window.strides, "NHWC", data_format)
-    return lax.reduce_window(combiner, x, ksize, strides, reorder(padding, "NHWC", data_format))
+    return lax.reduce_window(merge, x, x.scalar(initial), ksize, strides, padding)
 
 
 @meaning(ops.MaxPool)
 def max_pool(x: Tensor, *, ksize: Sequence[int], window: Window, data_format: str) -> Tensor:
-    if kind(x.dtype) == "f":  # TensorFlow starts from the lowest finite value, and skips NaNs
-        lowest = x.scalar(ml_dtypes.finfo(x.dtype).min).broadcast_to(x.shape)
-        x = lax.select(x > lowest, x, lowest)
-    return _pool(hlo.Maximum, x, ksize, window, data_format)
+    """TensorFlow starts from the lowest finite value, and skips NaNs."""
+
+    def larger(a: Tensor, b: Tensor) -> list[Tensor]:
+        return [lax.select((b > a) | a.ne(a), b, a)]
+
+    limits = ml_dtypes.finfo(x.dtype) if kind(x.dtype) == "f" else np.iinfo(x.dtype)
+    return _pool(larger, x, limits.min, ksize, window, data_format)
 
 
 @meaning(ops.AvgPool)
@@ -128,5 +131,6 @@ def avg_pool(x: Tensor, *, ksize: Sequence[int], window: Window, data_format: st
     sides = zip(x.shape, ksize, reorder(window.strides, "NHWC", data_format), strict=True)
     shape = [1 if extent == stride == 1 else size for size, extent, stride in sides]
     ones = x.builder.constant(np.broadcast_to(np.ones((), wide.dtype), shape))
-    total, count = (_pool(hlo.Add, image, ksize, window, data_format) for image in (wide, ones))
+    add = lax.applying(hlo.Add)
+    total, count = (_pool(add, image, 0, ksize, window, data_format) for image in (wide, ones))
     return lax.convert(total / count, x.dtype)
