@@ -20,6 +20,7 @@ from tfopt.transforms.hlo.bitcasts import ExpandBitcasts
 from tfopt.transforms.hlo.buffers import AssignBuffers
 from tfopt.transforms.hlo.complex import ExpandComplex
 from tfopt.transforms.hlo.copies import InsertCopies
+from tfopt.transforms.hlo.custom_calls import ExpandCustomCalls
 from tfopt.transforms.hlo.fourier import ExpandFft
 from tfopt.transforms.hlo.fusion import Fuse
 from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
@@ -55,6 +56,7 @@ def pipeline(
     passes: dict[str, list[Pass]] = {
         "hlo": [
             LowerGraphToHlo(),
+            ExpandCustomCalls(),
             InlineCalls(),
             SimplifyTuples(),
             ExpandLinearAlgebra(),

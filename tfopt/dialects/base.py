@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
-from xdsl.dialects.builtin import FileLineColLoc, NameLoc, NoneAttr, StringAttr
+from xdsl.dialects.builtin import FileLineColLoc, NameLoc, NoneAttr, StringAttr, SymbolRefAttr
 from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import IRDLOperation, irdl_op_definition
 from xdsl.printer import Printer
@@ -103,6 +103,8 @@ def print_name(op: Operation, printer: Printer) -> None:
 
 def type_name(op: Operation) -> str:
     """What users call this kind of op: "Conv2D", "stablehlo.add"."""
+    if target := op.properties.get("call_target_name"):
+        return f"{op.name} {SymbolRefAttr(to_python(target))}"
     opaque_type = op.properties.get("op_type")
     return to_python(opaque_type) if opaque_type else op.name.removeprefix("graph.")
 

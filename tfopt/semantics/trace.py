@@ -1,11 +1,11 @@
 """Runs graph and HLO code on a builder's tensors, which either evaluates it or lowers it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from xdsl.dialects import func
-from xdsl.dialects.builtin import ModuleOp, TupleType
+from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr, TupleType
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.traits import SymbolTable
 
@@ -14,6 +14,7 @@ from tfopt.dialects.base import describe, type_name, whereabouts
 from tfopt.dialects.graph.row import Operand
 from tfopt.dialects.module import block_of, functions, live_ops, needs, terminator
 from tfopt.errors import Error, require, within
+from tfopt.semantics import custom_calls
 from tfopt.semantics.builders import Builder, Function, Tensor
 from tfopt.semantics.graph import MEANINGS
 
@@ -77,6 +78,11 @@ class Tracer:
                 return builder.branch(operands[0], [self.function(r.block) for r in op.regions])
             case hlo.Fusion():
                 return self.function(op.body.block)(*operands)
+            case hlo.CustomCall():
+                bodies = [_body_of(op, name) for name in op.called_computations or ()]
+                return custom_calls.results_of(
+                    custom_calls.Call(op, bodies, self.function), operands
+                )
             case _ if (body := callee_of(op)) is not None:
                 return self.function(body)(*operands)
         raise Error("tfopt cannot run this op")
@@ -107,11 +113,13 @@ def _flattened(value: Value) -> list[Tensor]:
 
 def callee_of(op: Operation) -> Block | None:
     """The body of the function that `op` calls, if it is a call."""
-    if not isinstance(op, func.CallOp):
-        return None
-    callee = SymbolTable.lookup_symbol(op, op.callee)
+    return _body_of(op, op.callee) if isinstance(op, func.CallOp) else None
+
+
+def _body_of(caller: Operation, name: SymbolRefAttr) -> Block:
+    callee = SymbolTable.lookup_symbol(caller, name)
     if callee is None or len(callee.regions[0].blocks) != 1:
-        raise Error(f"{op.callee} needs a body of one block")
+        raise Error(f"{name} needs a body of one block")
     return callee.regions[0].block
 
 
@@ -127,19 +135,39 @@ def _graph_step(builder: Builder, op: graph.GraphOp, operands: Sequence[Tensor])
     return results if isinstance(results, list) else [results]
 
 
+def unrunnable_ops(module: ModuleOp) -> list[Operation]:
+    """The ops without a meaning that a result needs, or that have a side effect."""
+
+    def needed(block: Block) -> Iterator[Operation]:
+        for op in live_ops(block):
+            yield op
+            for region in op.regions if isinstance(op, hlo.ControlFlow) else ():
+                yield from needed(region.block)
+
+    def lacks_meaning(op: Operation) -> bool:
+        if isinstance(op, hlo.CustomCall):
+            return not custom_calls.is_supported(op)
+        return isinstance(op, graph.Opaque) or op.dialect_name() in ("loop", "llvm")
+
+    live = {op for function in functions(module) for op in needed(function.body.blocks[0])}
+    return [
+        op for op in module.walk() if (op in live and lacks_meaning(op)) or hlo.has_side_effect(op)
+    ]
+
+
 def require_runnable(module: ModuleOp) -> None:
     """Refuse a module that needs ops without a meaning, naming them all at once."""
-    places = defaultdict[str, list[str]](list)
-    for function in functions(module):
-        for op in live_ops(function.body.blocks[0]):
-            if isinstance(op, graph.Opaque) or op.dialect_name() in ("loop", "llvm"):
-                places[type_name(op)].append(whereabouts(op))
+    ops, places = unrunnable_ops(module), defaultdict[str, list[str]](list)
+    for op in ops:
+        places[type_name(op)].append(whereabouts(op))
 
     def entry(name: str) -> str:
         first, *others = places[name]
         return f"{name} ({first or 'unnamed'}{f' and {len(others)} more' if others else ''})"
 
-    require(not places, f"these ops are not supported: {', '.join(map(entry, sorted(places)))}")
+    advice = sorted({custom_calls.advice(op) for op in ops if isinstance(op, hlo.CustomCall)})
+    listed = "; ".join([", ".join(map(entry, sorted(places))), *advice])
+    require(not ops, f"these ops are not supported: {listed}")
 
 
 def shape_deciding_inputs(block: Block) -> list[int]:

@@ -39,7 +39,7 @@ class TensorPass(Pass):
     """A pass on each function of graph or HLO ops."""
 
     def run(self, module: ModuleOp) -> None:
-        if is_on_tensors(module):
+        if is_rewritable(module):
             module.attributes.pop(ARENA_BYTES, None)  # any change voids an assignment of buffers
             for function in functions(module):
                 self.run_on(function)
@@ -47,6 +47,11 @@ class TensorPass(Pass):
 
     def run_on(self, function: FuncOp) -> None:
         raise NotImplementedError
+
+
+def is_rewritable(module: ModuleOp) -> bool:
+    """Rewrites assume pure ops. A module with a side effect, which cannot run, is kept as it is."""
+    return is_on_tensors(module) and not any(map(hlo.has_side_effect, module.walk()))
 
 
 def unfused_ops(root: Operation) -> list[Operation]:

@@ -46,6 +46,7 @@ from tfopt.dialects.hlo.control import (
     Tuple,
     While,
 )
+from tfopt.dialects.hlo.custom_call import CustomCall, has_side_effect
 from tfopt.dialects.hlo.dimensions import (
     ConvolutionDimensions,
     ConvolutionDimensionsAttr,
@@ -53,6 +54,7 @@ from tfopt.dialects.hlo.dimensions import (
     DotDimensionsAttr,
     GatherDimensions,
     GatherDimensionsAttr,
+    OutputOperandAliasAttr,
     PrecisionAttr,
     ScatterDimensions,
     ScatterDimensionsAttr,
@@ -123,7 +125,9 @@ from tfopt.dialects.hlo.indexing import (
 )
 from tfopt.dialects.hlo.matrices import (
     Cholesky,
+    HouseholderProduct,
     Lu,
+    Qr,
     Transposition,
     TranspositionAttr,
     TriangularSolve,

@@ -140,7 +140,7 @@ class Case(Branch):
 
 @irdl_attr_definition
 class TokenType(ParametrizedAttribute, TypeAttribute):
-    """Orders effects. No supported op has any, so a token is like a tuple of nothing."""
+    """Orders effects. No op that can run has any, so a token is like a tuple of nothing."""
 
     name = "stablehlo.token"
 

@@ -50,10 +50,19 @@ class ScatterDimensions(NamedTuple):
     index_vector_dim: int = 0
 
 
+class OutputOperandAlias(NamedTuple):
+    """A result of a custom call that may overwrite an operand. Kept, but without effect."""
+
+    output_tuple_indices: Ints = ()
+    operand_index: int = 0
+    operand_tuple_indices: Ints = ()
+
+
 class _Record(Data[Any]):
     """`<field = [0, 1], other = 2>`: a named tuple, without its empty lists."""
 
     TUPLE: ClassVar[Any]
+    KEEPS_EMPTY: ClassVar[bool] = False
 
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> Any:
@@ -70,7 +79,7 @@ class _Record(Data[Any]):
         fields = (
             f"{name} = {list(value) if isinstance(value, tuple) else value}"
             for name, value in self.data._asdict().items()
-            if value != ()
+            if value != () or self.KEEPS_EMPTY
         )
         printer.print_string(f"<{', '.join(fields)}>")
 
@@ -91,6 +100,13 @@ class GatherDimensionsAttr(_Record):
 class ScatterDimensionsAttr(_Record):
     name = "stablehlo.scatter"
     TUPLE = ScatterDimensions
+
+
+@irdl_attr_definition
+class OutputOperandAliasAttr(_Record):
+    name = "stablehlo.output_operand_alias"
+    TUPLE = OutputOperandAlias
+    KEEPS_EMPTY = True
 
 
 class ConvolutionDimensions(NamedTuple):

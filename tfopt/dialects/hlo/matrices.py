@@ -89,6 +89,36 @@ class Lu(HloOp):
         return [a, Spec(_INT32, (*batch, min(a.shape[-2:]))), Spec(_INT32, batch)]
 
 
+@irdl_op_definition
+class Qr(HloOp):
+    """R with the vectors of reflections below it, and their scales (LAPACK: geqrf)."""
+
+    name = "hlo.qr"
+
+    @classmethod
+    def rule(cls, a: Spec) -> list[Spec]:
+        _require_matrices(a)
+        return [a, Spec(a.dtype, (*a.shape[:-2], min(a.shape[-2:])))]
+
+
+@irdl_op_definition
+class HouseholderProduct(HloOp):
+    """The first columns of Q, from what `hlo.qr` gives (LAPACK: orgqr and ungqr)."""
+
+    name = "hlo.householder_product"
+    ARITY: ClassVar[int | None] = 2
+
+    @classmethod
+    def rule(cls, reflectors: Spec, scales: Spec) -> Spec:
+        _require_matrices(reflectors)
+        require_same_dtype(reflectors, scales)
+        *batch, height, width = reflectors.shape
+        require(height >= width, f"{reflectors} has more columns than rows")
+        fits = scales.rank and list(scales.shape[:-1]) == batch and scales.shape[-1] <= width
+        require(fits, f"{scales} cannot scale the reflections in {reflectors}")
+        return reflectors
+
+
 class Transposition(StrEnum):
     NO_TRANSPOSE, TRANSPOSE, ADJOINT = "NO_TRANSPOSE", "TRANSPOSE", "ADJOINT"
 

@@ -87,8 +87,8 @@ def _largest(row: Tensor, start: Tensor) -> Tensor:
     numbers = column_numbers(row)
     size = lax.select(size.eq(size), size, lax.select(numbers.eq(start), size.scalar(np.inf), 0))
     size = lax.select(numbers >= start, size, -1)
-    is_largest = size.eq(lax.reduce(hlo.Maximum, size, [2])[..., None])
-    return lax.reduce(hlo.Minimum, lax.select(is_largest, numbers, row.shape[2]), [2])[..., None]
+    is_largest = size.eq(stacks.along_rows(hlo.Maximum, size))
+    return stacks.along_rows(hlo.Minimum, lax.select(is_largest, numbers, row.shape[2]))
 
 
 def _swapped(x: Tensor, here: Tensor, there: Tensor) -> Tensor:

@@ -104,6 +104,11 @@ def matmul(x: Tensor, y: Tensor) -> Tensor:
     return x.apply(hlo.DotGeneral, y, dot_dimension_numbers=dims, dtype=x.dtype)
 
 
+def along_rows(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:
+    """The sum, maximum or minimum of each row, as a column."""
+    return lax.reduce(combiner, x, [2])[..., None]
+
+
 def first_on_diagonal(holds: Tensor) -> Tensor:
     """Where each matrix of booleans is first true on its diagonal, counted from 1; or else 0."""
     batch, height, width = holds.shape

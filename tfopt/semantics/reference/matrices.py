@@ -72,3 +72,19 @@ def _lu(a: Array) -> list[Array]:
                 info[index] = i + 1
             x[i + 1 :, i + 1 :] -= np.outer(x[i + 1 :, i], x[i, i + 1 :])
     return [factors.astype(a.dtype), pivots, info]
+
+
+@kernel(hlo.Qr)
+def _qr(a: Array) -> list[Array]:
+    transposed, scales = np.linalg.qr(_wide_copy(a), "raw")
+    return [transposed.swapaxes(-1, -2).astype(a.dtype), scales.astype(a.dtype)]
+
+
+@kernel(hlo.HouseholderProduct)
+def _householder_product(reflectors: Array, scales: Array) -> Array:
+    identity = np.broadcast_to(np.eye(*reflectors.shape[-2:]), reflectors.shape)
+    vectors, q = np.tril(_wide_copy(reflectors), -1) + identity, identity
+    for i in reversed(range(scales.shape[-1])):
+        v, scale = vectors[..., i, None], _wide_copy(scales)[..., i, None, None]
+        q = q - scale * v * (v.conj().swapaxes(-1, -2) @ q)
+    return q.astype(reflectors.dtype)

@@ -10,27 +10,34 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import hlo
 from tfopt.dialects.base import describe
-from tfopt.dialects.module import entry, functions, is_on_tensors, live_ops, terminator
+from tfopt.dialects.module import entry, functions, live_ops, terminator
 from tfopt.dialects.types import leaves
 from tfopt.errors import require, within
 from tfopt.semantics.builders import Emitter
-from tfopt.semantics.trace import callee_of, trace
-from tfopt.transforms.passes import Pass
+from tfopt.semantics.trace import callee_of, trace, unrunnable_ops
+from tfopt.transforms.passes import Pass, is_rewritable
 
 
 @dataclass(frozen=True)
 class InlineCalls(Pass):
-    """Inline every call, leaving only the entry function (XLA: CallInliner)."""
+    """Inline every call (XLA: CallInliner).
+
+    Only the entry function is left, and any that a custom call names.
+    """
 
     name = "inline-calls"
 
     def run(self, module: ModuleOp) -> None:
-        if is_on_tensors(module):
+        if is_rewritable(module):
             main = entry(module)
             _inline_calls(main, [main.body.block])
-            for function in functions(module):
-                if function is not main:
-                    Rewriter.erase_op(function)
+            calls = [op for op in main.walk() if isinstance(op, hlo.CustomCall)]
+            kept = {name.root_reference for op in calls for name in op.called_computations or ()}
+            others = [function for function in functions(module) if function is not main]
+            for function in (function for function in others if function.sym_name in kept):
+                _inline_calls(function, [function.body.blocks[0]])
+            for function in (function for function in others if function.sym_name not in kept):
+                Rewriter.erase_op(function)
 
 
 def _inline_calls(op: Operation, callers: Sequence[Block]) -> None:
@@ -57,7 +64,8 @@ class SimplifyTuples(Pass):
     def run(self, module: ModuleOp) -> None:
         blocks = [block for op in module.walk() for region in op.regions for block in region.blocks]
         values = (v for b in blocks for v in (*b.args, *(r for op in b.ops for r in op.results)))
-        if any(isinstance(value.type, TupleType | hlo.TokenType) for value in values):
+        is_nested = any(isinstance(value.type, TupleType | hlo.TokenType) for value in values)
+        if is_nested and not unrunnable_ops(module):
             flatten(module)
 
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 from xdsl.ir import Operation
 
 from tfopt.dialects import hlo
-from tfopt.semantics.algorithms import lu, triangles
+from tfopt.semantics.algorithms import lu, qr, triangles
 from tfopt.transforms.hlo.expansion import Expansion, ExpansionPass
 
 
@@ -18,7 +18,9 @@ class ExpandLinearAlgebra(ExpansionPass):
     name = "expand-linear-algebra"
     EXPANSIONS: ClassVar[Mapping[type[Operation], Expansion]] = {
         hlo.Cholesky: triangles.cholesky,
+        hlo.HouseholderProduct: qr.householder_product,
         hlo.Lu: lu.lu,
+        hlo.Qr: qr.qr,
         hlo.TriangularSolve: triangles.triangular_solve,
         hlo.TryCholesky: triangles.try_cholesky,
     }
