@@ -11,7 +11,7 @@ builtin.module {
     %sum = stablehlo.add %x, %special : tensor<6xf32>
     %exp = stablehlo.exponential %sum : tensor<6xf32>
     %less = stablehlo.compare LT, %exp, %zero, FLOAT : (tensor<6xf32>, tensor<6xf32>) -> tensor<6xi1>
-    %picked = stablehlo.select %less, %x, %lowest : (tensor<6xi1>, tensor<6xf32>, tensor<6xf32>) -> tensor<6xf32>
+    %picked = stablehlo.select %less, %x, %lowest : tensor<6xi1>, tensor<6xf32>
     %y = stablehlo.convert %picked : (tensor<6xf32>) -> tensor<6xi32>
     func.return %y : tensor<6xi32>
   }

@@ -58,7 +58,7 @@ class Builder:
 
     def integer(self, value: SSAValue, position: Index) -> Number:
         """An element of any integer type as an i64, which is at most `FAR`."""
-        number = Number(*self.element(value, position), self.positions.block_for(position).add_op)
+        number = Number(self.element(value, position)[0], self.positions.block_for(position).add_op)
         if number.dtype.itemsize == 8:
             number = number.apply(loop.Min, FAR)
         return number.cast(loop.Convert, INT64)

@@ -84,10 +84,10 @@ class ProgramLowering:
 
     def _scalar(self, value: SSAValue, block: Block) -> Number:
         buffer = self._view(self._places[self._storage[value]], Spec.of(value))
-        return Number(*elements.load(block, buffer, Index(), Spec.of(value).dtype), block.add_op)
+        return Number(elements.load(block, buffer, Index(), Spec.of(value).dtype)[0], block.add_op)
 
     def _call(self, op: hlo.Fusion, block: Block) -> None:
-        offsets, scratch = to_python(op.offsets) or (), op.scratch_bytes
+        offsets, scratch = list(to_python(op.offsets) or []), op.scratch_bytes
         for result, offset in zip(op.results, offsets, strict=False):
             self._places.setdefault(self._storage[result], _Place(self._arena, offset))
         is_placed = all(self._storage[result] in self._places for result in op.results)

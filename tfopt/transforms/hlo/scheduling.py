@@ -43,7 +43,7 @@ class _Memory:
         for op, values in self._needs.items():
             for value in values:
                 self._readers[value].add(op)
-        self._sizes = {
+        self._sizes: dict[SSAValue, int] = {
             result: Spec.of(result).nbytes
             for op in self._ops
             if isinstance(op, hlo.Fusion | hlo.ControlFlow)

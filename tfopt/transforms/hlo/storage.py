@@ -1,6 +1,6 @@
 """Which tensors of a fused program are the same memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
@@ -25,7 +25,11 @@ def overwritten(op: Operation) -> list[SSAValue]:
     return []
 
 
-def predecessor(value: SSAValue) -> SSAValue | None:
+def _taken_over(op: Operation) -> Sequence[SSAValue]:
+    return op.operands if isinstance(op, hlo.Reshape) else overwritten(op)
+
+
+def _predecessor(value: SSAValue) -> SSAValue | None:
     """The value, in the same block or outside it, whose memory `value` takes over."""
     if not isinstance(value, OpResult):
         return None
@@ -33,13 +37,13 @@ def predecessor(value: SSAValue) -> SSAValue | None:
     if isinstance(op, hlo.Branch):
         origins = (origin(hlo.returned(region)[value.index]) for region in op.regions)
         return next((x for x in origins if not op.is_ancestor(x.owner)), None)
-    taken = op.operands if isinstance(op, hlo.Reshape) else overwritten(op)
+    taken = _taken_over(op)
     return taken[value.index] if value.index < len(taken) else None
 
 
 def origin(value: SSAValue, block: Block | None = None) -> SSAValue:
     """The first value to hold the memory of `value`, or the last before it came into `block`."""
-    while (earlier := predecessor(value)) is not None:
+    while (earlier := _predecessor(value)) is not None:
         if block is not None and not block.is_ancestor(value.owner):
             break
         value = earlier
@@ -60,7 +64,7 @@ class Storage:
     def __init__(self, block: Block) -> None:
         self._parents: dict[SSAValue, SSAValue] = {}
         for op in steps(block):
-            groups = [op.operands if isinstance(op, hlo.Reshape) else overwritten(op)]
+            groups = [_taken_over(op)]
             if isinstance(op, hlo.While):
                 groups += [op.condition.block.args, op.body.block.args, hlo.returned(op.body)]
             elif isinstance(op, hlo.Branch):
