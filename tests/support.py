@@ -2,11 +2,17 @@
 
 import ml_dtypes
 import numpy as np
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Region
+from xdsl.rewriter import InsertPoint
 
 import tfopt
 from tfopt import targets
 from tfopt.dialects.module import signature, verify
+from tfopt.dialects.types import Spec
 from tfopt.formats import mlir
+from tfopt.semantics.builders import Emitter
 from tfopt.tools import pipelines
 from tfopt.transforms.passes import run_passes
 
@@ -102,3 +108,14 @@ def assert_keeps_results(pipeline, module, *inputs, numerics="default"):
     compare = assert_identical if numerics == "exact" else assert_close
     compare(tfopt.interpret(changed)(*inputs), tfopt.interpret(module)(*inputs))
     return changed
+
+
+def traced(function, *arrays):
+    """The HLO module that a function of `semantics.builders.Tensor`s comes to, for such arrays."""
+    block = Block(arg_types=[Spec(array.dtype, array.shape).type for array in arrays])
+    emitter = Emitter(InsertPoint.at_end(block))
+    results = [tensor.value for tensor in function(*map(emitter.wrap, block.args))]
+    block.add_op(func.ReturnOp(*results))
+    type = block.arg_types, [result.type for result in results]
+    verify(module := ModuleOp([func.FuncOp("main", type, Region(block))]))
+    return module
