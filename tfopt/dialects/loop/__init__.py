@@ -17,7 +17,6 @@ from tfopt.dialects.loop.arithmetic import (
     Convert,
     CopySign,
     Div,
-    Exp,
     Floor,
     Fma,
     IntPow,
@@ -37,7 +36,6 @@ from tfopt.dialects.loop.arithmetic import (
     ShiftRight,
     Sqrt,
     Sub,
-    Tanh,
     Xor,
     identity,
     lanes_of,
@@ -45,6 +43,7 @@ from tfopt.dialects.loop.arithmetic import (
     vector_of,
 )
 from tfopt.dialects.loop.control import Switch, While
+from tfopt.dialects.loop.functions import FUNCTIONS, ExactFma, Rarely
 from tfopt.dialects.loop.index import Coefficients, Index
 from tfopt.dialects.loop.loops import (
     Axes,
@@ -79,7 +78,7 @@ Loop = Dialect(
         *(Constant, Compare, Select, Convert, Bitcast, Broadcast, Lanes, Combine),
         *(Add, Sub, Mul, Div, Rem, IntPow, ShiftRem, Max, Min, Floor, Ceil, RoundEven),
         *(And, Or, Xor, ShiftLeft, ShiftRight, Popcnt, LeadingZeros),
-        *(Neg, Abs, Sqrt, Exp, Tanh, CopySign, Fma),
+        *(Neg, Abs, Sqrt, CopySign, Fma, ExactFma, Rarely, *FUNCTIONS.values()),
     ],
     [Axes, Coefficients],
 )

@@ -140,8 +140,6 @@ RoundEven = define("roundeven", 1, "f")
 Neg = define("neg", 1, "f")
 Abs = define("abs", 1, "f")
 Sqrt = define("sqrt", 1, "f")
-Exp = define("exp", 1, "f")
-Tanh = define("tanh", 1, "f")
 CopySign = define("copysign", 2, "f")
 Fma = define("fma", 3, "f")  # a * b + c; rounded twice on a target without the instruction
 

@@ -28,6 +28,10 @@ def _operator(op: type[ops.Arithmetic], reflected: bool = False) -> Callable[...
     return lambda x, y: x.like(y).apply(op, x) if reflected else x.apply(op, y)
 
 
+def _comparison(predicate: str) -> Callable[..., "Number"]:
+    return lambda x, y: x.compare(predicate, y)
+
+
 @dataclass(frozen=True, eq=False)
 class Number:
     """A scalar or vector value. A Python number beside one takes its type."""
@@ -79,6 +83,14 @@ class Number:
     __mod__ = _operator(ops.Rem)
     __and__, __or__, __xor__ = _operator(ops.And), _operator(ops.Or), _operator(ops.Xor)
     __lshift__, __rshift__ = _operator(ops.ShiftLeft), _operator(ops.ShiftRight)
+    __lt__, __le__ = _comparison("lt"), _comparison("le")
+    __gt__, __ge__ = _comparison("gt"), _comparison("ge")
+
+    def __neg__(self) -> "Number":
+        return self.apply(ops.Neg)
+
+    def __abs__(self) -> "Number":
+        return self.apply(ops.Abs)
 
     def __invert__(self) -> "Number":
         return self ^ ~np.zeros((), self.dtype)

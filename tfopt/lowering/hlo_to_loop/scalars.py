@@ -7,7 +7,7 @@ import numpy as np
 from tfopt.dialects import hlo, loop
 from tfopt.dialects.loop import Number
 from tfopt.dialects.types import bit_width, kind
-from tfopt.lowering.hlo_to_loop import floats
+from tfopt.lowering.hlo_to_loop import floats, transcendentals
 
 _COMBINERS = {
     hlo.Add: "add",
@@ -60,7 +60,9 @@ def _remainder(x: Number, y: Number) -> Number:
     return y.compare("eq", 0).select(x, x % _safe_divisor(x, y))
 
 
-def _integer_power(x: Number, y: Number) -> Number:
+def _power(x: Number, y: Number) -> Number:
+    if kind(x.dtype) == "f":
+        return transcendentals.FORMULAS[hlo.Power](x, y)
     power = x.bits().apply(loop.IntPow, y.bits()).cast(loop.Bitcast, x.dtype)
     if kind(x.dtype) == "u":
         return power
@@ -128,11 +130,12 @@ def _clamp(low: Number, x: Number, high: Number) -> Number:
 
 
 FORMULAS: dict[type[hlo.Elementwise], Callable[..., Number]] = {
+    **transcendentals.FORMULAS,
     **{op: _combining(op) for op in _COMBINERS},
     hlo.Subtract: lambda x, y: x - y,
     hlo.Divide: _divide,
     hlo.Remainder: _remainder,
-    hlo.Power: _integer_power,
+    hlo.Power: _power,
     hlo.MulHi: _multiply_high,
     hlo.Square: lambda x: x * x,
     hlo.Negate: _negate,
@@ -158,11 +161,6 @@ FORMULAS: dict[type[hlo.Elementwise], Callable[..., Number]] = {
     hlo.ShiftRightArithmetic: _arithmetic_shift,
     hlo.Popcnt: lambda x: x.apply(loop.Popcnt),
     hlo.CountLeadingZeros: lambda x: x.apply(loop.LeadingZeros),
-    hlo.Sqrt: lambda x: x.apply(loop.Sqrt),
-    hlo.Rsqrt: lambda x: 1 / x.apply(loop.Sqrt),
-    hlo.Exponential: lambda x: x.apply(loop.Exp),
-    hlo.Tanh: lambda x: x.apply(loop.Tanh),
-    hlo.Logistic: lambda x: 1 / (1 + _negate(x).apply(loop.Exp)),
     hlo.Convert: lambda x, *, dtype: x.cast(loop.Convert, dtype),
     hlo.BitcastConvert: lambda x, *, dtype: x.cast(loop.Bitcast, dtype),
     hlo.Compare: _compare,

@@ -33,6 +33,7 @@ _INSTRUCTIONS: dict[type[Operation], tuple[Instruction | None, ...]] = {
     loop.ShiftLeft: (None, llvm.ShlOp, llvm.ShlOp),
     loop.ShiftRight: (None, llvm.AShrOp, llvm.LShrOp),
     loop.Select: (extra.SelectOp,) * 3,
+    loop.Rarely: (extra.SelectOp,) * 3,
     loop.Neg: (llvm.FNegOp,),
     loop.Abs: ("fabs",),
     loop.Sqrt: ("sqrt",),
@@ -41,6 +42,7 @@ _INSTRUCTIONS: dict[type[Operation], tuple[Instruction | None, ...]] = {
     loop.RoundEven: ("roundeven",),
     loop.CopySign: ("copysign",),
     loop.Fma: (llvm.FMAOp,),
+    loop.ExactFma: (llvm.FMAOp,),
 }
 _COLUMNS = {"f": 0, "i": 1, "u": 2, "b": 2}
 _SPARE_BITS = 11  # of the operands of loop.shlrem
@@ -139,6 +141,14 @@ def _combine(code: Code, combiner: str, dtype: np.dtype, x: SSAValue, used: int)
         halves = [code.shuffle(x, x, range(start, start + width)) for start in (0, width)]
         x = _instruction(code, loop.COMBINERS[combiner], dtype, halves)
     return code.op(extra.ExtractElementOp, x, code.constant(0), type=element)
+
+
+def any_lane(code: Code, x: SSAValue, used: int | None) -> SSAValue:
+    """Whether a boolean is true, or any of the lanes in use of a vector of them."""
+    if used is None:
+        return x
+    x = code.shuffle(x, x, [lane % used for lane in range(lanes_of(x.type) or 1)])
+    return code.intrinsic(f"vector.reduce.or.{mangle(x.type)}", [x], i1)
 
 
 def _filled(code: Code, number: int, type: Attribute) -> SSAValue:

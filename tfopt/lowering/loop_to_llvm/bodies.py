@@ -17,8 +17,9 @@ from tfopt.dialects.loop import Axis, Index, Mode, lanes_of
 from tfopt.dialects.types import Spec
 from tfopt.errors import Error
 from tfopt.lowering.loop_to_llvm import denormals, memory
-from tfopt.lowering.loop_to_llvm.arithmetic import lower_arithmetic, lower_constant
+from tfopt.lowering.loop_to_llvm.arithmetic import any_lane, lower_arithmetic, lower_constant
 from tfopt.lowering.loop_to_llvm.code import POINTER, Code, convert_type
+from tfopt.lowering.loop_to_llvm.rare import group_by_need
 from tfopt.runtime.pool import PARALLEL_FOR
 from tfopt.targets import CACHE_LINE, Target
 
@@ -68,9 +69,27 @@ class FunctionLowering:
         self._output.functions.append(self.code.finish())
 
     def lower_block(self, block: Block) -> None:
-        for op in block.ops:
-            if not isinstance(op, loop.Constant | loop.Yield | func.ReturnOp):
+        self._lower_all(list(block.ops))
+
+    def _lower_all(self, ops: Sequence[Operation]) -> None:
+        groups = group_by_need(ops)
+        for op in groups[None]:
+            if op in groups:
+                self._branch(op, groups[op])
+            elif not isinstance(op, loop.Constant | loop.Yield | func.ReturnOp):
                 self._lower(op)
+
+    def _branch(self, rarely: Operation, work: Sequence[Operation]) -> None:
+        """Do the work for a rare choice, and the choosing, only if some lane calls for it."""
+        condition, _, usual = rarely.operands
+
+        def choose() -> SSAValue:
+            self._lower_all(work)
+            self._lower(rarely)
+            return self._values[rarely.results[0]]
+
+        is_needed = any_lane(self.code, self._value(condition), lanes_of(condition.type))
+        self._values[rarely.results[0]] = self.code.rarely(is_needed, choose, self._value(usual))
 
     def _value(self, value: SSAValue) -> SSAValue:
         if value not in self._values:

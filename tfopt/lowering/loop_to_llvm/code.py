@@ -18,6 +18,7 @@ from xdsl.dialects.builtin import (
     IntegerType,
     MemRefType,
     UnitAttr,
+    i1,
     i32,
     i64,
 )
@@ -202,6 +203,18 @@ class Code:
         body()
         self.add(llvm.BrOp(exit))
         self._continue_in(exit)
+
+    def rarely(
+        self, condition: SSAValue, unusual: Callable[[], SSAValue], usual: SSAValue
+    ) -> SSAValue:
+        """What `unusual` computes if the condition holds. LLVM is told to expect `usual`."""
+        taken, exit = Block(), Block(arg_types=[usual.type])
+        hinted = self.intrinsic("expect.i1", [condition, self.constant(False, i1)], i1)
+        self.add(llvm.CondBrOp(hinted, taken, [], exit, [usual]))
+        self._continue_in(taken)
+        self.add(llvm.BrOp(exit, unusual()))
+        self._continue_in(exit)
+        return exit.args[0]
 
     def repeat_while(self, condition: Callable[[], SSAValue], body: Callable[[], Any]) -> None:
         head, inside, exit = Block(), Block(), Block()

@@ -101,18 +101,40 @@ _ROUNDINGS: dict[type[Operation], Callable[[Number], Number]] = {
 }
 
 
+def _halves(x: Number) -> tuple[Number, Number]:
+    """Two float64s whose sum is x, and whose products with others like them are exact."""
+    head = ((x.bits("i") + 2**26) & -(2**27)).cast(loop.Bitcast, x.dtype)
+    return head, x - head
+
+
+def _exact_fma(x: Number, y: Number, addend: Number) -> Number:
+    """A float64 holds a product of float32s. Dekker's method finds what one of float64s loses."""
+    if x.dtype == _FLOAT32:
+        x, y, addend = (v.cast(loop.Convert, _FLOAT64) for v in (x, y, addend))
+        return (x * y + addend).cast(loop.Convert, _FLOAT32)
+    (a, b), (c, d), product = _halves(x), _halves(y), x * y
+    return (product + addend) + (a * c - product + a * d + b * c + b * d)
+
+
 @dataclass(frozen=True)
 class LegalizeArithmetic(Pass):
-    """Spell out conversions of 16-bit floats, and roundings that the target lacks. Exact."""
+    """Spell out conversions of 16-bit floats, and instructions that the target lacks. Exact."""
 
     name = "legalize-arithmetic"
     target: str = targets.HOST
 
     def run(self, module: ModuleOp) -> None:
-        roundings = {} if targets.named(self.target).has_rounding else _ROUNDINGS
-        for op in [op for op in module.walk() if type(op) in roundings or _converts_half(op)]:
-            x, dtype = Number(op.operands[0], loop.before(op)), dtype_of(op.results[0].type)
-            result = _convert(x, dtype) if _converts_half(op) else roundings[type(op)](x)
+        target = targets.named(self.target)
+        missing: dict[type[Operation], Callable[..., Number]] = {
+            **({} if target.has_rounding else _ROUNDINGS),
+            **({} if target.has_fma else {loop.ExactFma: _exact_fma}),
+        }
+        for op in [op for op in module.walk() if type(op) in missing or _converts_half(op)]:
+            operands = [Number(operand, loop.before(op)) for operand in op.operands]
+            if type(op) in missing:
+                result = missing[type(op)](*operands)
+            else:
+                result = _convert(operands[0], dtype_of(op.results[0].type))
             Rewriter.replace_op(op, [], [result.value])
 
 
