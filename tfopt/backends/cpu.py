@@ -16,9 +16,11 @@ from tfopt.lowering.loop_to_llvm import LowerLoopToLlvm
 from tfopt.runtime import native
 from tfopt.runtime.executable import Image
 from tfopt.transforms.cse import Cse
+from tfopt.transforms.hlo.batch_norm import ExpandBatchNorm
 from tfopt.transforms.hlo.bitcasts import ExpandBitcasts
 from tfopt.transforms.hlo.buffers import AssignBuffers
 from tfopt.transforms.hlo.complex import ExpandComplex
+from tfopt.transforms.hlo.compound import ExpandOps
 from tfopt.transforms.hlo.copies import InsertCopies
 from tfopt.transforms.hlo.custom_calls import ExpandCustomCalls
 from tfopt.transforms.hlo.fourier import ExpandFft
@@ -27,6 +29,8 @@ from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
 from tfopt.transforms.hlo.linear_algebra import ExpandLinearAlgebra
 from tfopt.transforms.hlo.packing import PackWeights
 from tfopt.transforms.hlo.padding import SeparatePadding
+from tfopt.transforms.hlo.random import ExpandRandom
+from tfopt.transforms.hlo.scans import ExpandScans
 from tfopt.transforms.hlo.scheduling import ScheduleMemory
 from tfopt.transforms.hlo.widening import WidenFloats
 from tfopt.transforms.loop.expand_math import ExpandMath
@@ -59,8 +63,12 @@ def pipeline(
             ExpandCustomCalls(),
             InlineCalls(),
             SimplifyTuples(),
+            ExpandBatchNorm(),
             ExpandLinearAlgebra(),
             ExpandFft(),
+            ExpandRandom(),
+            ExpandOps(),
+            ExpandScans(),
             ExpandBitcasts(),
             ExpandComplex(),
             WidenFloats(),

@@ -159,6 +159,22 @@ def reduce_window(
     )
 
 
+def merge_each(function: Function, *tensors: Tensor) -> list[Tensor]:
+    """Apply a reduction's region to each element, after broadcasting."""
+    shape = np.broadcast_shapes(*(x.shape for x in tensors))
+    first, *others = (x.broadcast_to(shape) for x in tensors)
+    return [
+        first.apply(
+            hlo.Map,
+            *others,
+            dimensions=tuple(range(len(shape))),
+            dtype=x.dtype,
+            regions=[lambda *scalars, position=position: [function(*scalars)[position]]],
+        )
+        for position, x in enumerate(tensors[: len(tensors) // 2])
+    ]
+
+
 def fori_loop(
     builder: Builder, count: int, body: Function, state: Sequence[Tensor]
 ) -> list[Tensor]:

@@ -1,9 +1,11 @@
 """Runs graph and HLO code on a builder's tensors, which either evaluates it or lowers it."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr, TupleType
 from xdsl.ir import Attribute, Block, Operation, SSAValue
@@ -13,8 +15,10 @@ from tfopt.dialects import graph, hlo
 from tfopt.dialects.base import describe, type_name, whereabouts
 from tfopt.dialects.graph.row import Operand
 from tfopt.dialects.module import block_of, functions, live_ops, needs, terminator
+from tfopt.dialects.types import Spec
 from tfopt.errors import Error, require, within
 from tfopt.semantics import custom_calls
+from tfopt.semantics.algorithms.random import draw
 from tfopt.semantics.builders import Builder, Function, Tensor
 from tfopt.semantics.graph import MEANINGS
 
@@ -24,7 +28,7 @@ Value = Any
 
 def trace(builder: Builder, block: Block, arguments: Sequence[Tensor]) -> list[Tensor]:
     """What `block` returns for `arguments`. Tuples are given and returned as their leaves."""
-    return list(Tracer(builder).function(block)(*arguments))
+    return list(_SeededTracer(builder).function(block)(*arguments))
 
 
 class Tracer:
@@ -107,13 +111,66 @@ class Tracer:
         self._values.update((value, assemble(value.type)) for value in values)
 
 
+class _SeededTracer(Tracer):
+    """Also runs `stablehlo.rng`, keyed by a count of the draws that loops and branches carry."""
+
+    def __init__(self, builder: Builder) -> None:
+        super().__init__(builder)
+        self._count: Tensor | None = None
+        self._draws = functools.cache(self._reaches_rng)
+
+    def step(self, op: Operation) -> Sequence[Tensor]:
+        if not isinstance(op, hlo.Rng | hlo.ControlFlow) or not self._draws(op):
+            return super().step(op)
+        builder, operands = self._builder, self._leaves(op.operands)
+        builder.location = op.location
+        count = builder.constant(np.zeros((), np.uint64)) if self._count is None else self._count
+        regions = [self._counting(self.function(region.block)) for region in op.regions]
+        if isinstance(op, hlo.Rng):
+            a, b, _ = operands
+            shape = Spec.of(op.result).shape
+            count, results = count + 1, [draw(count, op.rng_distribution.data, a, b, shape)]
+        elif isinstance(op, hlo.While):
+            condition, body = regions
+            count, *results = builder.while_loop(  # a condition cannot count, so it keys apart
+                lambda count, *state: condition(count.scalar(2**63) ^ count << 16, *state)[1:],
+                lambda count, *state: body(count + 1, *state),
+                [count, *operands],
+            )
+            count += 1
+        else:
+            branches = [functools.partial(region, count) for region in regions]
+            count, *results = builder.branch(operands[0], branches)
+        self._count = count
+        return results
+
+    def _counting(self, function: Function) -> Function:
+        def run(count: Tensor, *arguments: Tensor) -> list[Tensor]:
+            self._count = count
+            results = function(*arguments)
+            return [self._count, *results]
+
+        return run
+
+    def _reaches_rng(self, op: Operation) -> bool:
+        pending, seen = [op], set[Block]()
+        while pending:
+            for inner in pending.pop().walk():
+                if isinstance(inner, hlo.Rng):
+                    return True
+                if (body := callee_of(inner)) is not None and body not in seen:
+                    seen.add(body)
+                    pending += body.ops
+        return False
+
+
 def _flattened(value: Value) -> list[Tensor]:
     return [x for part in value for x in _flattened(part)] if isinstance(value, tuple) else [value]
 
 
 def callee_of(op: Operation) -> Block | None:
     """The body of the function that `op` calls, if it is a call."""
-    return _body_of(op, op.callee) if isinstance(op, func.CallOp) else None
+    return _body_of(op, op.callee) if isinstance(op, func.CallOp | hlo.Composite) else None
 
 
 def _body_of(caller: Operation, name: SymbolRefAttr) -> Block:

@@ -11,6 +11,7 @@ from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.graph.batch_norm import FoldBatchNorm
 from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
+from tfopt.transforms.hlo.random import ExpandRandom
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import Pass, run_passes
 from tfopt.transforms.prune import Prune
@@ -57,6 +58,7 @@ def pipeline(options: Options = None, numerics: str = "default") -> list[Pass]:
     steps = [
         (on["function_optimization"], InlineCalls()),
         (on["function_optimization"], SimplifyTuples()),
+        (True, ExpandRandom()),  # before a simplifier can merge or hoist the draws of an rng
         (not on["disable_model_pruning"], Prune()),
     ]
     return _enabled(steps, on) + simplifiers(options, numerics)

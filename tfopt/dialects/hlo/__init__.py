@@ -5,6 +5,22 @@ Importing an op or an attribute here is what adds it to its dialect.
 
 from xdsl.ir import Attribute, Dialect, Operation
 
+from tfopt.dialects.hlo.aliases import (
+    Alias,
+    Broadcast,
+    Dot,
+    DynamicBroadcastInDim,
+    DynamicConv,
+    DynamicGather,
+    DynamicIota,
+    DynamicPad,
+    DynamicReshape,
+    GetDimensionSize,
+    PartitionId,
+    RealDynamicSlice,
+    ReplicaId,
+    TorchIndexSelect,
+)
 from tfopt.dialects.hlo.base import Constant, HloOp, RegionType, Return, returned
 from tfopt.dialects.hlo.chlo import (
     Acos,
@@ -31,6 +47,15 @@ from tfopt.dialects.hlo.chlo import (
     Sinh,
     Square,
     Zeta,
+)
+from tfopt.dialects.hlo.compound import (
+    Composite,
+    Einsum,
+    Map,
+    SelectAndScatter,
+    Summation,
+    TopK,
+    UnaryEinsum,
 )
 from tfopt.dialects.hlo.contractions import Contraction, Convolution, DotGeneral
 from tfopt.dialects.hlo.control import (
@@ -145,8 +170,17 @@ from tfopt.dialects.hlo.movement import (
     Transpose,
     View,
 )
-from tfopt.dialects.hlo.reductions import Reduce, ReduceWindow, Reduction, combiners_of
-from tfopt.dialects.hlo.window import Window
+from tfopt.dialects.hlo.normalization import BatchNormGrad, BatchNormInference, BatchNormTraining
+from tfopt.dialects.hlo.random import (
+    Distribution,
+    DistributionAttr,
+    Rng,
+    RngAlgorithm,
+    RngAlgorithmAttr,
+    RngBitGenerator,
+)
+from tfopt.dialects.hlo.reductions import Promoting, Reduce, ReduceWindow, Reduction, combiners_of
+from tfopt.dialects.hlo.window import Window, scanned_axis
 
 
 def _dialect(name: str) -> Dialect:

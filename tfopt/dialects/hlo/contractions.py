@@ -51,6 +51,22 @@ class Contraction(HloOp):
         return math.prod(rhs.shape[d] for d in cls.summed_dimensions(params))
 
 
+def print_precision(printer: Printer, config: ArrayAttr[PrecisionAttr] | None) -> None:
+    if config:
+        printer.print_string(f", precision = [{', '.join(level.data for level in config)}]")
+
+
+def parse_precision(parser: Parser) -> dict[str, Any]:
+    if not parser.parse_optional_keyword("precision"):
+        return {}
+    parser.parse_punctuation("=")
+    levels = parser.parse_comma_separated_list(
+        parser.Delimiter.SQUARE, lambda: PrecisionAttr(parser.parse_str_enum(Precision))
+    )
+    parser.parse_optional_punctuation(",")
+    return {"precision_config": ArrayAttr(levels)}
+
+
 @irdl_op_definition
 class DotGeneral(Contraction):
     """The result has the batch dimensions, then the free ones of lhs, then those of rhs."""
@@ -84,15 +100,12 @@ class DotGeneral(Contraction):
         if lhs_batch:
             printer.print_string(f", batching_dims = {lhs_batch} x {rhs_batch}")
         printer.print_string(f", contracting_dims = {lhs_depth} x {rhs_depth}")
-        if self.precision_config:
-            printer.print_string(
-                f", precision = [{', '.join(p.data for p in self.precision_config)}]"
-            )
+        print_precision(printer, self.precision_config)
         return list(self.properties)
 
     @classmethod
     def parse_head(cls, parser: Parser) -> tuple[list[UnresolvedOperand], dict[str, Any]]:
-        operands, properties = parse_operands(parser), dict[str, Any]()
+        operands = parse_operands(parser)
         dims: dict[str, tuple[int, ...]] = {}
         for role in ("batching", "contracting"):
             if parser.parse_optional_keyword(f"{role}_dims"):
@@ -100,14 +113,7 @@ class DotGeneral(Contraction):
                     parser.parse_characters(lead)
                     dims[f"{side}_{role}_dimensions"] = parse_integers(parser)
                 parser.parse_optional_punctuation(",")
-        if parser.parse_optional_keyword("precision"):
-            parser.parse_punctuation("=")
-            properties["precision_config"] = ArrayAttr(
-                parser.parse_comma_separated_list(
-                    parser.Delimiter.SQUARE, lambda: PrecisionAttr(parser.parse_str_enum(Precision))
-                )
-            )
-            parser.parse_optional_punctuation(",")
+        properties = parse_precision(parser)
         if parser.parse_optional_keyword("algorithm"):  # as in XLA, it has no effect on a CPU
             parser.parse_punctuation("=")
             skip_brackets(parser)
@@ -173,11 +179,8 @@ class Convolution(Contraction):
         require(1 in (groups, batches), "cannot have both feature groups and batch groups")
         if window_reversal:
             require_one_per_dimension(len(image), reverse=window_reversal)
-        sizes = [
-            batch // batches,
-            outputs,
-            *map(Window.positions, cls.windows(rhs.shape, params), image),
-        ]
+        area = map(Window.positions, cls.windows(rhs.shape, params), image)
+        sizes = [batch // batches, outputs, *area]
         return Spec(dtype, tuple(sizes[dims.result.index(d)] for d in range(lhs.rank)))
 
     def print_head(self, printer: Printer) -> Sequence[str]:

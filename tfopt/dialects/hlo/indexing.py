@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from xdsl.dialects.builtin import I64, BoolAttr, DenseArrayBase, IntegerAttr
 from xdsl.ir import Operation
@@ -21,7 +21,7 @@ from tfopt.dialects.hlo.dimensions import (
     ScatterDimensions,
     ScatterDimensionsAttr,
 )
-from tfopt.dialects.hlo.reductions import require_same_shape, scalars_of
+from tfopt.dialects.hlo.reductions import Promoting, promoted, require_same_shape, scalars_of
 from tfopt.dialects.types import BOOL, Spec, require_kind
 from tfopt.errors import require
 from tfopt.targets import CACHE_LINE
@@ -146,7 +146,7 @@ class Gather(HloOp):
 
 
 @irdl_op_definition
-class Scatter(HloOp):
+class Scatter(Promoting):
     """Takes tensors, the indices, and updates for each tensor. Elements out of bounds are skipped.
 
     The region takes an old element of each tensor, and then one of each update.
@@ -161,7 +161,12 @@ class Scatter(HloOp):
     print = Operation.print
 
     @classmethod
-    def rule(cls, *operands: Spec, scatter_dimension_numbers: ScatterDimensions) -> list[Spec]:
+    def rule(
+        cls,
+        *operands: Spec,
+        scatter_dimension_numbers: ScatterDimensions,
+        params: Mapping[str, Any],
+    ) -> list[Spec]:
         count, odd = divmod(len(operands), 2)
         require(count and odd, "needs updates for each tensor, and indices")
         tensors, indices, updates = operands[:count], operands[count], operands[count + 1 :]
@@ -179,7 +184,7 @@ class Scatter(HloOp):
             )
         )
         require(fits, f"updates of {updates[0]} do not suit {x} and indices of {indices}")
-        return list(tensors)
+        return promoted(tensors, params)
 
     @classmethod
     def region_types(cls, operands: Sequence[Spec], results: Sequence[Spec]) -> list[RegionType]:

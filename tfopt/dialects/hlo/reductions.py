@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
+import numpy as np
 from xdsl.dialects.builtin import I64, DenseArrayBase
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.irdl import irdl_op_definition, opt_prop_def, prop_def, region_def
@@ -32,7 +33,7 @@ from tfopt.dialects.hlo.elementwise import (
     Xor,
 )
 from tfopt.dialects.hlo.window import Window, windows
-from tfopt.dialects.types import Spec
+from tfopt.dialects.types import Spec, dtype_of, kind
 from tfopt.errors import Error, require
 
 T = TypeVar("T")
@@ -60,7 +61,38 @@ def combiners_of(region: Region) -> list[type[Elementwise]] | None:
     return [type(op) for op in ops if isinstance(op, Elementwise)]
 
 
-class Reduction(HloOp):
+class Promoting(HloOp):
+    """Its region and results may have wider dtypes than its operands, which it then converts.
+
+    Only such an op has the parameter `dtypes`, with one for each result.
+    """
+
+    @property
+    def params(self) -> dict[str, Any]:
+        dtypes = tuple(map(dtype_of, self.result_types))
+        is_wider = dtypes != tuple(map(dtype_of, self.operand_types[: len(dtypes)]))
+        return super().params | ({"dtypes": dtypes} if is_wider else {})
+
+    @staticmethod
+    def operand_dtypes(given: Sequence[np.dtype], wider: Sequence[np.dtype]) -> list[np.dtype]:
+        """What each operand is converted to. A scatter's indices, in the middle, stay."""
+        return [*wider, *given[len(wider) : -len(wider)], *wider]
+
+
+def promoted(tensors: Sequence[Spec], params: Mapping[str, Any]) -> list[Spec]:
+    dtypes = params.get("dtypes") or [x.dtype for x in tensors]
+    require(len(dtypes) == len(tensors), f"it gives {len(tensors)} result(s)")
+    for x, dtype in zip(tensors, dtypes, strict=True):
+        if x.dtype != dtype:
+            families = {kind(x.dtype), kind(dtype)}
+            is_alike = len(families) == 1 or families == {"i", "u"}
+            require(
+                is_alike and x.dtype.itemsize <= dtype.itemsize, f"cannot promote {x} to {dtype}"
+            )
+    return [Spec(dtype, x.shape) for x, dtype in zip(tensors, dtypes, strict=True)]
+
+
+class Reduction(Promoting):
     """Takes tensors of one shape, and then an initial value for each.
 
     The region takes a running value for each tensor, and then an element of each.
@@ -78,13 +110,15 @@ class Reduction(HloOp):
         return combiners_of(self.body)
 
 
-def _reduced_tensors(operands: Sequence[Spec]) -> Sequence[Spec]:
+def _reduced_tensors(operands: Sequence[Spec], params: Mapping[str, Any]) -> Sequence[Spec]:
     require(len(operands) % 2 == 0, "needs an initial value for each tensor")
     tensors, initial = operands[: len(operands) // 2], operands[len(operands) // 2 :]
     require_same_shape(tensors)
-    for x, start in zip(tensors, initial, strict=True):
-        require(start == Spec(x.dtype, ()), f"cannot reduce {x} from an initial value of {start}")
-    return tensors
+    results = promoted(tensors, params)
+    for x, result, start in zip(tensors, results, initial, strict=True):
+        fits = start in scalars_of([x, result])
+        require(fits, f"cannot reduce {x} from an initial value of {start}")
+    return results
 
 
 @irdl_op_definition
@@ -98,8 +132,10 @@ class Reduce(Reduction):
     dimensions = prop_def(DenseArrayBase[I64])
 
     @classmethod
-    def rule(cls, *operands: Spec, dimensions: Sequence[int]) -> list[Spec]:
-        tensors = _reduced_tensors(operands)
+    def rule(
+        cls, *operands: Spec, dimensions: Sequence[int], params: Mapping[str, Any]
+    ) -> list[Spec]:
+        tensors = _reduced_tensors(operands, params)
         require_dimensions(dimensions, tensors[0].rank, "dimensions")
         shape = tuple(n for d, n in enumerate(tensors[0].shape) if d not in dimensions)
         return [Spec(x.dtype, shape) for x in tensors]
@@ -107,7 +143,8 @@ class Reduce(Reduction):
     @property
     def _applied(self) -> type[Elementwise] | None:
         """The op that the short form names, if that form will do."""
-        combiners = self.combiners if len(self.results) == 1 else None
+        is_plain = len(self.results) == 1 and self.body.block.arg_types[0] == self.operand_types[1]
+        combiners = self.combiners if is_plain else None
         return combiners[0] if combiners else None
 
     def print_head(self, printer: Printer) -> Sequence[str]:
@@ -207,7 +244,7 @@ class ReduceWindow(Reduction):
     def rule(
         cls, *operands: Spec, window_dimensions: Sequence[int], params: Mapping[str, Any]
     ) -> list[Spec]:
-        tensors = _reduced_tensors(operands)
+        tensors = _reduced_tensors(operands, params)
         require_one_per_dimension(tensors[0].rank, window_dimensions=window_dimensions)
         require(all(extent > 0 for extent in window_dimensions), "the window is empty")
         shape = tuple(map(Window.positions, cls.windows(params), tensors[0].shape))

@@ -10,6 +10,8 @@ from tfopt.errors import require
 
 Ints = Sequence[int]
 
+_LONGEST_DIRECT_SCAN = 16  # up to here, one fused loop beats the several of a linear scan
+
 
 @dataclass(frozen=True)
 class Window:
@@ -58,3 +60,14 @@ def windows(
         "strides and dilations must be positive",
     )
     return list(map(Window, extents, strides, *edges.T.tolist(), base_dilations, dilations))
+
+
+def scanned_axis(windows: Sequence[Window], shape: Ints) -> int | None:
+    """The axis of which the windows hold each prefix or each suffix, unless that is short."""
+    axes = [axis for axis, window in enumerate(windows) if window != Window(1)]
+    if len(axes) != 1:
+        return None
+    window, size = windows[axes[0]], shape[axes[0]]
+    extent = window.extent
+    is_scan = window in (Window(extent, low=extent - 1), Window(extent, high=extent - 1))
+    return axes[0] if is_scan and _LONGEST_DIRECT_SCAN < size <= extent else None

@@ -2,6 +2,7 @@
 
 from tfopt.semantics.reference import (  # noqa: F401 (they fill the table)
     complex,
+    compound,
     contractions,
     elementwise,
     fourier,
@@ -9,6 +10,7 @@ from tfopt.semantics.reference import (  # noqa: F401 (they fill the table)
     indexing,
     matrices,
     movement,
+    random,
     reductions,
 )
 from tfopt.semantics.reference.table import KERNELS, evaluate

@@ -19,7 +19,7 @@ def _dot_general(
 ) -> Array:
     def as_matrices(x: Array, *groups: Ints) -> tuple[Array, list[list[int]]]:
         shapes = [[x.shape[d] for d in group] for group in groups]
-        ordered = _accumulable(x, dtype).transpose([d for group in groups for d in group])
+        ordered = accumulable(x, dtype).transpose([d for group in groups for d in group])
         return ordered.reshape([math.prod(shape) for shape in shapes]), shapes
 
     left, (batch, rows, _) = as_matrices(lhs, *dot_dimension_numbers.side(0, lhs.ndim))
@@ -27,7 +27,7 @@ def _dot_general(
     return (left @ right.swapaxes(1, 2)).reshape(batch + rows + columns).astype(dtype, copy=False)
 
 
-def _accumulable(x: Array, dtype: np.dtype) -> Array:
+def accumulable(x: Array, dtype: np.dtype) -> Array:
     """`x` as `dtype`, except that 16-bit floats are summed in 32 bits."""
     x = convert(x, dtype=dtype)
     return x.astype(np.float32) if is_half(dtype) else x
@@ -46,8 +46,8 @@ def _convolution(
     window_reversal: Ints = (),
 ) -> Array:
     windows = [hlo.Window(1), hlo.Window(1), *hlo.Convolution.windows(rhs.shape, params)]
-    image = _accumulable(lhs, dtype).transpose(dimension_numbers.lhs)
-    filters = _accumulable(rhs, dtype).transpose(dimension_numbers.rhs)
+    image = accumulable(lhs, dtype).transpose(dimension_numbers.lhs)
+    filters = accumulable(rhs, dtype).transpose(dimension_numbers.rhs)
     filters = np.flip(filters, tuple(2 + np.flatnonzero(window_reversal)))
     image = np.concatenate(np.split(image, batch_group_count), axis=1)  # now feature groups
     (outputs, inputs), groups = filters.shape[:2], feature_group_count * batch_group_count

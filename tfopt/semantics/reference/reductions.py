@@ -1,7 +1,7 @@
 """Reductions and sorting, which apply their regions to whole arrays at a time."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,10 +48,31 @@ def _reduce(*operands: Array, dimensions: Ints, regions: Regions) -> list[Array]
 def _reduce_window(*operands: Array, params: Mapping[str, Any], regions: Regions) -> list[Array]:
     (merge,), count, windows = regions, len(operands) // 2, hlo.ReduceWindow.windows(params)
     totals = list(operands[count:])
+    if (axis := hlo.scanned_axis(windows, operands[0].shape)) is not None:
+        return _long_windows(merge, operands[:count], totals, windows[axis], axis)
     each = [taps(x, windows, start) for x, start in zip(operands, totals, strict=False)]
     for tap in zip(*each, strict=True):
         totals = merge(*totals, *(elements for _, elements in tap))
     return totals
+
+
+def _long_windows(
+    merge: Callable[..., list[Array]],
+    tensors: Sequence[Array],
+    totals: list[Array],
+    window: hlo.Window,
+    axis: int,
+) -> list[Array]:
+    """A window as runs of 1, 2, 4... elements, each of which is made of two of the size before."""
+    edges = [(window.low, window.high), *[(0, 0)] * (tensors[0].ndim - 1)]
+    pairs = zip(tensors, totals, strict=True)
+    runs = [np.pad(np.moveaxis(x, axis, 0), edges, constant_values=fill) for x, fill in pairs]
+    size = tensors[0].shape[axis]
+    for length in (1 << bit for bit in range(window.extent.bit_length())):
+        if window.extent & length:
+            totals = merge(*totals, *(x[window.extent % length :][:size] for x in runs))
+        runs = merge(*(x[:-length] for x in runs), *(x[length:] for x in runs))
+    return [np.moveaxis(x, 0, axis) for x in totals]
 
 
 @kernel(hlo.Sort)

@@ -46,5 +46,8 @@ def evaluate(
 ) -> list[Array]:
     special = _BY_KIND.get((op, kind(operands[0].dtype))) if operands else None
     with np.errstate(all="ignore"):
+        if issubclass(op, hlo.Promoting) and (wider := params.get("dtypes")):
+            dtypes = op.operand_dtypes([x.dtype for x in operands], wider)
+            operands = [x.astype(dtype) for x, dtype in zip(operands, dtypes, strict=True)]
         results = call_with(special or KERNELS[op], operands, {**params, "params": params})
     return [np.asarray(result) for result in (results if isinstance(results, list) else [results])]

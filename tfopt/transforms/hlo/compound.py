@@ -1,0 +1,144 @@
+"""The ops and options that are only a convenience."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from xdsl.ir import Operation
+from xdsl.rewriter import InsertPoint
+
+from tfopt.dialects import hlo
+from tfopt.dialects.module import captured
+from tfopt.dialects.types import Spec, is_half
+from tfopt.errors import require
+from tfopt.semantics import lax
+from tfopt.semantics.algorithms import selection
+from tfopt.semantics.builders import Builder, Emitter, Tensor
+from tfopt.semantics.trace import Tracer
+from tfopt.transforms.hlo.expansion import Expansion, ExpansionPass
+
+Params = Mapping[str, Any]
+
+_ONLY_ELEMENTWISE = "this region may hold only elementwise ops on scalars"
+
+
+def _resolve_alias(*operands: Tensor, op: hlo.Alias, params: Params, builder: Builder) -> Tensor:
+    given = [builder.known(x) for x in operands[len(operands) - len(op.GIVEN) :]]
+    params = op.translate([x.spec for x in operands], given, params)
+    return builder.apply(op.TARGET, *operands[: op.TARGET.ARITY], **params)
+
+
+def _promote(*operands: Tensor, op: hlo.Promoting, params: Params) -> list[Tensor] | None:
+    if not (wider := params.get("dtypes")):
+        return None
+    converted = map(lax.convert, operands, op.operand_dtypes([x.dtype for x in operands], wider))
+    return operands[0].builder.apply_all(type(op), *converted, **{**params, "dtypes": ()})
+
+
+def _unify_dtypes(
+    lhs: Tensor, rhs: Tensor, *, op: hlo.Contraction, params: Params
+) -> Tensor | None:
+    if lhs.dtype == rhs.dtype:
+        return None
+    lhs, rhs = (lax.convert(x, params["dtype"]) for x in (lhs, rhs))
+    return lhs.apply(type(op), rhs, **params)
+
+
+def _plain_convolution(
+    lhs: Tensor,
+    rhs: Tensor,
+    *,
+    params: Params,
+    dimension_numbers: hlo.ConvolutionDimensions,
+    batch_group_count: int = 1,
+    window_reversal: Sequence[int] = (),
+) -> Tensor | None:
+    """Reverse the filters beforehand, and turn batch groups into feature groups."""
+    if batch_group_count == 1 and not any(window_reversal):
+        return None
+    plain = {name: value for name, value in params.items() if name != "window_reversal"}
+    flags = zip(dimension_numbers.rhs[2:], window_reversal, strict=False)
+    rhs = lax.reverse(rhs, [axis for axis, is_reversed in flags if is_reversed])
+    if batch_group_count > 1:
+        (batch, feature, *_), shape = dimension_numbers.lhs, list(lhs.shape)
+        shape[batch] //= batch_group_count
+        split = lax.reshape(lhs, [*shape[:batch], batch_group_count, *shape[batch:]])
+        order = [axis for axis in range(split.rank) if axis != batch]
+        order.insert(feature, batch)
+        shape[feature] *= batch_group_count
+        lhs = lax.reshape(lax.transpose(split, order), shape)
+        plain.update(batch_group_count=1, feature_group_count=batch_group_count)
+    return lhs.apply(hlo.Convolution, rhs, **plain)
+
+
+def _einsum(*operands: Tensor, einsum_config: str, dtype: np.dtype) -> Tensor:
+    *terms, output = hlo.Summation.labels(einsum_config)
+    wide = np.dtype("float32") if is_half(dtype) else dtype
+    factors: list[tuple[Tensor, list[str]]] = []
+    for x, term in zip(operands, terms, strict=True):
+        kept = [label for label in term if einsum_config.count(label) > 1]
+        summed = [axis for axis, label in enumerate(term) if label not in kept]
+        factors.append(
+            (lax.reduce(hlo.Add, lax.convert(lax.convert(x, dtype), wide), summed), kept)
+        )
+    x, labels = factors[0]
+    for y, others in factors[1:]:
+        shared = [label for label in labels if label in others]
+        batch = [label for label in shared if label in output]
+        groups = (batch, [label for label in shared if label not in output])
+        dims = (tuple(map(term.index, group)) for group in groups for term in (labels, others))
+        x = x.apply(hlo.DotGeneral, y, dot_dimension_numbers=hlo.DotDimensions(*dims), dtype=wide)
+        labels = batch + [label for label in labels + others if label not in shared]
+    return lax.convert(lax.transpose(x, list(map(labels.index, output))), dtype)
+
+
+class _Spreader(Emitter):
+    """Emits a region of scalars for whole tensors.
+
+    As in an `Evaluator`, a scalar's value then holds every element that the region is applied to.
+    """
+
+    def apply_all(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> list[Tensor]:
+        whole, given = [self.wrap(x.value) for x in operands], [x.spec for x in operands]
+        if given == [x.spec for x in whole]:
+            return super().apply_all(op, *operands, **params)
+        specs = op.infer(given, params)
+        if issubclass(op, hlo.View) and specs == given:
+            return list(operands)
+        require(issubclass(op, hlo.Elementwise) and not specs[0].rank, _ONLY_ELEMENTWISE)
+        return [Tensor(self, self.elementwise(op, *whole, **params).value, specs[0])]
+
+    def _insert(self, op: Operation) -> list[Tensor]:
+        require(not isinstance(op, hlo.ControlFlow), _ONLY_ELEMENTWISE)
+        return super()._insert(op)
+
+
+def inline_map(*operands: Tensor, op: hlo.Map) -> Tensor:
+    spreader = _Spreader(InsertPoint.before(op))
+    spreader.location = op.location
+    body = Tracer(spreader, {value: spreader.wrap(value) for value in captured(op)})
+    scalars = [Tensor(spreader, x.value, Spec(x.dtype, ())) for x in operands]
+    (result,) = body.function(op.body.block)(*scalars)
+    return spreader.wrap(result.value).broadcast_to(op.spec.shape)
+
+
+@dataclass(frozen=True)
+class ExpandOps(ExpansionPass):
+    """Restate aliases, map, top_k, select_and_scatter and the rarer options of other ops.
+
+    XLA: SelectAndScatterExpander, TopkDecomposer, MapInliner, ConvolutionGroupConverter,
+    OperandUpcaster.
+    """
+
+    name = "expand-ops"
+    EXPANSIONS: ClassVar[Mapping[type[Operation], Expansion]] = {
+        hlo.Alias: _resolve_alias,
+        hlo.Contraction: _unify_dtypes,
+        hlo.Convolution: _plain_convolution,
+        hlo.Map: inline_map,
+        hlo.Promoting: _promote,
+        hlo.SelectAndScatter: selection.select_and_scatter,
+        hlo.Summation: _einsum,
+        hlo.TopK: selection.top_k,
+    }
