@@ -17,6 +17,9 @@ from xdsl.ir import Operation, SSAValue
 from tfopt.dialects import llvm as extra
 from tfopt.errors import Error
 
+# Unless told, LLVM turns comparisons into tests of bits, for which a subnormal is not zero.
+_FLUSHES = '"denormal-fp-math"="preserve-sign"'
+
 
 def _fcmp(builder: ir.IRBuilder, op: extra.FCmpOp, x: Any, y: Any) -> Any:
     return _insert(builder, ir.FCMPInstr(builder.block, op.predicate.data, x, y))
@@ -71,6 +74,7 @@ def _declare(module: ir.Module, op: llvm.FuncOp) -> ir.Function:
     function = ir.Function(module, convert_type(op.function_type), op.sym_name.data)
     function.linkage = op.linkage.linkage.data
     function.attributes.add("nounwind")
+    set.add(function.attributes, _FLUSHES)  # llvmlite's own method refuses what it does not know
     if "no_inline" in op.attributes or op.no_inline:
         function.attributes.add("noinline")
     for argument, attributes in zip(function.args, op.arg_attrs or (), strict=False):
