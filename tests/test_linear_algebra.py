@@ -7,9 +7,11 @@ import pytest
 from support import after, assert_agrees, assert_close, module_from, op_names, random_array
 
 import tfopt
+from tfopt.backends import cpu
 from tfopt.dialects import hlo
 from tfopt.dialects.types import BFLOAT16, Spec
 from tfopt.semantics.algorithms.stacks import BLOCK
+from tfopt.transforms.passes import run_passes
 
 LARGE = BLOCK + 3  # two blocks, and a row to spare
 
@@ -217,6 +219,18 @@ def test_qr(a):
 )
 def test_compiled(op, operands, params):
     assert_agrees(module_of(op, *operands, **params), *operands)
+
+
+@pytest.mark.parametrize("size", [5, LARGE])
+def test_loops_update_their_results_in_place(size):
+    operands, params = solving((size, 3), "float32")
+    solve = module_of(hlo.TriangularSolve, *operands, **params)
+    for module in (solve, module_of(hlo.Cholesky, operands[0], lower=True)):
+        run_passes(cpu.pipeline("avx2", until="hlo"), module)
+        loops = [op for op in module.walk() if isinstance(op, hlo.While)]
+        kernels = [op for loop in loops for op in loop.body.ops if isinstance(op, hlo.Fusion)]
+        copies = [op for op in kernels if op.operands and len(op.body.ops) == 1]
+        assert kernels and not [op for op in copies if Spec.of(op.results[0]).rank]
 
 
 @pytest.mark.parametrize(

@@ -203,7 +203,7 @@ def _duplicable(block: Block) -> set[SSAValue]:
 
 
 def _hasty_reads(block: Block) -> set[Operation]:
-    """The ops that take part of a tensor that is then overwritten.
+    """The ops that take a part or a summary of a tensor that is then overwritten.
 
     Fusion would put them off, and the whole tensor would have to be kept in a copy until then.
     """
@@ -215,6 +215,9 @@ def _hasty_reads(block: Block) -> set[Operation]:
     for op in block.ops if doomed else ():
         if isinstance(op, hlo.Slice | hlo.DynamicSlice | hlo.Gather):
             if unreshaped(op.operands[0]) in doomed:
+                reads.add(op)
+        elif isinstance(op, hlo.Contraction | hlo.Reduction):
+            if any(unreshaped(x) in doomed and Spec.of(x).size > op.spec.size for x in op.operands):
                 reads.add(op)
         elif isinstance(op, hlo.View | hlo.Elementwise) and doomed & {
             *map(unreshaped, op.operands)
