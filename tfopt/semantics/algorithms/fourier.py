@@ -13,17 +13,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from tfopt.dialects import hlo
+from tfopt.errors import require
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
 
 _RADIX = 32  # a larger one costs more in arithmetic than it saves in passes over memory
 _LONGEST_DENSE = 128  # beyond this, Bluestein's two transforms take less arithmetic
+_LONGEST = 2**28  # the roots of unity are constants, and as large as the signal
 
 
 def fft(x: Tensor, *, fft_type: hlo.FftType, fft_length: Sequence[int]) -> Tensor:
     result = hlo.Fft.rule(x.spec, fft_type=fft_type, fft_length=fft_length)
     if not result.size:
         return lax.full(x.builder, result.shape, 0, result.dtype)
+    require(max(fft_length) <= _LONGEST, f"a length may be at most {_LONGEST}")
     is_inverse = fft_type in (hlo.FftType.IFFT, hlo.FftType.IRFFT)
     batch, sizes = math.prod(x.shape[: -len(fft_length)]), x.shape[-len(fft_length) :]
     if fft_type == hlo.FftType.RFFT:

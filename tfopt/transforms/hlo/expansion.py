@@ -12,7 +12,7 @@ from tfopt.dialects import hlo
 from tfopt.dialects.base import call_with, describe
 from tfopt.dialects.module import needs
 from tfopt.dialects.types import element_of
-from tfopt.errors import within
+from tfopt.errors import Error, within
 from tfopt.semantics.builders import Emitter, Tensor
 from tfopt.semantics.trace import Tracer
 from tfopt.transforms.passes import TensorPass, unfused_ops
@@ -53,7 +53,10 @@ class ExpansionPass(TensorPass):
             scope = {value: emitter.wrap(value) for value in needs(op)}
             params = Tracer(emitter, scope).params(op)
             offered = {**params, "params": params, "op": op, "builder": emitter}
-            results = call_with(expansion, [scope[value] for value in op.operands], offered)
+            try:
+                results = call_with(expansion, [scope[value] for value in op.operands], offered)
+            except MemoryError:
+                raise Error("there is not enough memory for its constants") from None
             if results is not None:
                 made = _between(previous, op)
                 tensors = [results] if isinstance(results, Tensor) else results
