@@ -2,6 +2,7 @@
 
 import ml_dtypes
 import numpy as np
+from llvmlite import binding
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Region
@@ -119,3 +120,16 @@ def traced(function, *arrays):
     type = block.arg_types, [result.type for result in results]
     verify(module := ModuleOp([func.FuncOp("main", type, Region(block))]))
     return module
+
+
+def undefined_symbols(elf):
+    file = binding.ObjectFileRef.from_data(elf)
+    tables = {
+        section.name(): section.data()
+        for section in file.sections()
+        if section.name() in (b".symtab", b".strtab")
+    }
+    entry = np.dtype([("name", "<u4"), ("kind", "<u2"), ("section", "<u2"), ("place", "V16")])
+    symbols = np.frombuffer(tables[b".symtab"], entry)[1:]
+    starts = symbols["name"][symbols["section"] == 0]
+    return {tables[b".strtab"][start:].split(b"\0")[0].decode() for start in starts}

@@ -3,8 +3,13 @@
 import numpy as np
 import pytest
 from graphs import fed, model, noise, op
-from llvmlite import binding
-from support import RUNNABLE_TARGETS, assert_agrees, assert_close, assert_identical
+from support import (
+    RUNNABLE_TARGETS,
+    assert_agrees,
+    assert_close,
+    assert_identical,
+    undefined_symbols,
+)
 
 import tfopt
 from tfopt import targets
@@ -190,16 +195,3 @@ def test_object_code_needs_only_the_pool_and_its_constants(target):
     assert image.object_code[:4] == b"\x7fELF" and image.object_code[18] == machine
     needed = undefined_symbols(image.object_code) - set(image.constants)
     assert {"tfopt_parallel_for"} <= needed <= {"tfopt_parallel_for", "memcpy", "memmove", "memset"}
-
-
-def undefined_symbols(elf):
-    file = binding.ObjectFileRef.from_data(elf)
-    tables = {
-        section.name(): section.data()
-        for section in file.sections()
-        if section.name() in (b".symtab", b".strtab")
-    }
-    entry = np.dtype([("name", "<u4"), ("kind", "<u2"), ("section", "<u2"), ("place", "V16")])
-    symbols = np.frombuffer(tables[b".symtab"], entry)[1:]
-    starts = symbols["name"][symbols["section"] == 0]
-    return {tables[b".strtab"][start:].split(b"\0")[0].decode() for start in starts}

@@ -9,6 +9,7 @@ import tfopt
 
 TYPES = {
     "s": "tensor<f32>",
+    "double": "tensor<f64>",
     "v": "tensor<3xf32>",
     "n": "tensor<3xi32>",
     "m": "tensor<2x3xf32>",
@@ -44,6 +45,10 @@ HLO = [
     ("stablehlo.add %v, %m", "$v", "one type"),
     ("stablehlo.add %v, %v", "$m", r"float32\[3\]|tensor<3xf32>"),
     ("stablehlo.tanh %n", "$n", "not int32"),
+    ("stablehlo.reduce_precision %n, format = e5m10", "$n", "not int32"),
+    ("stablehlo.reduce_precision %v, format = e0m10", "$v", "e0m10 is not a format"),
+    ("stablehlo.reduce_precision %v, format = f16", "$v", "such as e5m10"),
+    ("stablehlo.bitcast_convert %v", "$double", "is not float64"),
     ("stablehlo.select %v, %v, %v", "$v", "cannot choose"),
     ("stablehlo.reshape %m", "$v", "cannot reshape"),
     ("stablehlo.transpose %m, dims = [0, 0]", "$m", "dims"),
@@ -64,6 +69,7 @@ LOOP = [
     ("%r = loop.load %buffer[0] : $buffer, f64", "does not hold"),
     ("%r = loop.view %buffer at 20 : $buffer -> memref<4xf32>", "does not fit in its source"),
     ("%r = loop.broadcast %x : (f32) -> f32", "gives a vector"),
+    ("%h = loop.convert %x : (f32) -> f16 %r = loop.neg %h : f16", "cannot compute in f16"),
     ("%r = loop.fma %x, %x : f32", "takes 3 operand"),
     ("%r = loop.select %x, %x, %x : (f32, f32, f32) -> f32", "cannot give f32"),
     (

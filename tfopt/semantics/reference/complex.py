@@ -29,8 +29,15 @@ _minimum = kernel(hlo.Minimum, kinds="c")(_extreme(hlo.Direction.LE))
 kernel(hlo.Clamp, kinds="c")(lambda low, z, high: _minimum(_maximum(z, low), high))
 
 
+def _divide(z: Array, w: Array) -> Array:
+    """NumPy's own overflows near the largest number, and cannot divide by inf + inf i."""
+    is_huge = np.isfinite(z) & np.isfinite(w) & (np.maximum(np.abs(z), np.abs(w)) > 2.0**1022)
+    quotient = np.where(is_huge, (z / 4) / (w / 4), z / w)
+    return np.where(np.isfinite(z) & np.isinf(w) & ~np.isnan(w), 0, quotient)
+
+
 def _expm1(z: Array) -> Array:
-    return np.where(np.abs(z) < 1, 2 * np.exp(z / 2) * np.sinh(z / 2), np.exp(z) - 1)
+    return np.where(np.abs(np.real(z)) < 1, 2 * np.exp(z / 2) * np.sinh(z / 2), np.exp(z) - 1)
 
 
 def _log1p(z: Array) -> Array:
@@ -56,10 +63,10 @@ def _in_double_precision(function: Callable[..., Array]) -> Callable[..., Array]
 
 
 _FUNCTIONS: dict[type[hlo.HloOp], Callable[..., Any]] = {
-    hlo.Divide: np.divide,
+    hlo.Divide: _divide,
     hlo.Sign: lambda z: np.where(z == 0, z, np.sign(z)),
     hlo.Sqrt: np.sqrt,
-    hlo.Rsqrt: lambda z: 1 / np.sqrt(z),
+    hlo.Rsqrt: lambda z: _divide(np.ones_like(z), np.sqrt(z)),
     hlo.Cbrt: lambda z: np.cbrt(np.abs(z)) * np.exp(1j * np.angle(z) / 3),
     hlo.Power: np.power,
     hlo.Exponential: np.exp,
