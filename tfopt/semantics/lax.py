@@ -123,10 +123,6 @@ def applying(op: type[hlo.HloOp]) -> Function:
     return lambda x, y: [x.apply(op, y)]
 
 
-def _merging(combiner: type[hlo.HloOp]) -> dict[str, Any]:
-    return {"regions": [applying(combiner)], "combiners": [combiner]}
-
-
 def _identity(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:
     if combiner is hlo.Add:
         return x.scalar(0)
@@ -142,8 +138,13 @@ def reduce(combiner: type[hlo.HloOp], x: Tensor, axes: Ints) -> Tensor:
     """The sum, maximum or minimum over `axes`."""
     if not axes:
         return x
-    dimensions = sorted(axis % x.rank for axis in axes)
-    return x.apply(hlo.Reduce, _identity(combiner, x), dimensions=dimensions, **_merging(combiner))
+    return x.apply(
+        hlo.Reduce,
+        _identity(combiner, x),
+        dimensions=sorted(axis % x.rank for axis in axes),
+        regions=[applying(combiner)],
+        combiners=[combiner],
+    )
 
 
 def reduce_window(
@@ -155,7 +156,7 @@ def reduce_window(
         window_dimensions=extents,
         window_strides=strides,
         padding=np.array(padding, np.int64),
-        **_merging(combiner),
+        regions=[merge],
     )
 
 
