@@ -26,7 +26,9 @@ from tfopt.transforms.hlo.custom_calls import ExpandCustomCalls
 from tfopt.transforms.hlo.fourier import ExpandFft
 from tfopt.transforms.hlo.fusion import Fuse
 from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
+from tfopt.transforms.hlo.layouts import AssignLayouts
 from tfopt.transforms.hlo.linear_algebra import ExpandLinearAlgebra
+from tfopt.transforms.hlo.merge_reductions import MergeReductions
 from tfopt.transforms.hlo.packing import PackWeights
 from tfopt.transforms.hlo.padding import SeparatePadding
 from tfopt.transforms.hlo.random import ExpandRandom
@@ -73,6 +75,8 @@ def pipeline(
             ExpandComplex(),
             WidenFloats(),
             *simplifiers(options, numerics),
+            AssignLayouts(target),
+            MergeReductions(),
             SeparatePadding(),
             Cse(),
             Fuse(),

@@ -10,8 +10,14 @@ from tfopt.errors import require, unknown
 from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.graph.batch_norm import FoldBatchNorm
+from tfopt.transforms.hlo.conditionals import SimplifyConditionals
+from tfopt.transforms.hlo.fold_pads import FoldPads
 from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
+from tfopt.transforms.hlo.invariants import HoistInvariants
+from tfopt.transforms.hlo.loops import SimplifyWhile
 from tfopt.transforms.hlo.random import ExpandRandom
+from tfopt.transforms.hlo.reshapes import MoveReshapes
+from tfopt.transforms.hlo.transposes import FoldTransposes
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import Pass, run_passes
 from tfopt.transforms.prune import Prune
@@ -69,8 +75,15 @@ def simplifiers(options: Options = None, numerics: str = "default") -> list[Pass
     on = resolve(options)
     Numerics.named(numerics)
     steps = [
+        (on["loop_optimization"], SimplifyConditionals()),
+        (on["loop_optimization"], SimplifyWhile()),  # first, as it sinks constants into loops
         (on["constant_folding"], ConstantFold()),
         (on["remapping"], FoldBatchNorm(numerics)),
+        (on["loop_optimization"], SimplifyConditionals()),
+        (on["layout_optimizer"], MoveReshapes()),
+        (on["layout_optimizer"], FoldTransposes(numerics)),
+        (on["remapping"], FoldPads(numerics)),
+        (on["loop_optimization"], HoistInvariants()),
         (on["arithmetic_optimization"], Cse()),
     ]
     return _enabled(steps, on)
