@@ -10,6 +10,7 @@ from tfopt.errors import require, unknown
 from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.graph.batch_norm import FoldBatchNorm
+from tfopt.transforms.hlo.algebra import SimplifyAlgebra
 from tfopt.transforms.hlo.conditionals import SimplifyConditionals
 from tfopt.transforms.hlo.fold_pads import FoldPads
 from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
@@ -79,6 +80,8 @@ def simplifiers(options: Options = None, numerics: str = "default") -> list[Pass
         (on["loop_optimization"], SimplifyWhile()),  # first, as it sinks constants into loops
         (on["constant_folding"], ConstantFold()),
         (on["remapping"], FoldBatchNorm(numerics)),
+        (on["arithmetic_optimization"], SimplifyAlgebra(numerics)),
+        (on["constant_folding"], ConstantFold()),  # what the rules have brought together
         (on["loop_optimization"], SimplifyConditionals()),
         (on["layout_optimizer"], MoveReshapes()),
         (on["layout_optimizer"], FoldTransposes(numerics)),

@@ -1,151 +1,198 @@
 """Rewrites as data, for graph and HLO ops alike.
 
     Rule("drop-identity", Op(Identity, "x"), "x", Numerics.EXACT)
+    Rule("square", Op(Power, "x", 2), lambda x: x * x, {"iu": EXACT, "f": DEFAULT})
 
-The left side is a term. In it a string matches any value and names it, `Constant` matches a
-constant and names its array, and `Op` matches an op by class and inputs, either way round if it
-commutes. The right side is a term too, where an array makes a constant. It can instead be a
-function, which takes the names that it needs by keyword and returns a term, or None to decline.
+The left side is a term, as `terms.py` describes them. So is the right side, where an array makes
+a constant and a number fills the result. It can instead be a function, which asks by name for what
+the left side bound, for the root `op` and for that op's parameters. Its keyword-only parameters
+get values as they are; the others get HLO values as tensors to compute with. It returns a term or
+a tensor, a list with one for each result, or None to decline.
+
+A rule also declines if its replacement has another type than the original.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import functools
+import inspect
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 from xdsl.pattern_rewriter import (
     GreedyRewritePatternApplier,
     PatternRewriter,
     PatternRewriteWalker,
     RewritePattern,
 )
+from xdsl.rewriter import InsertPoint
 
-from tfopt.dialects.base import TensorOp, call_with, constant_value
+from tfopt.dialects import hlo
+from tfopt.dialects.base import TensorOp
+from tfopt.dialects.module import captured
+from tfopt.dialects.types import Spec, dtype_of, element_of, is_numeric, kind, shape_of
+from tfopt.errors import require
+from tfopt.runtime.signature import compatible
+from tfopt.semantics.builders import Emitter, Tensor
+from tfopt.semantics.trace import Tracer
 from tfopt.transforms.numerics import Numerics
-from tfopt.transforms.passes import TensorPass
+from tfopt.transforms.passes import TensorPass, unfused_ops
+from tfopt.transforms.terms import Bindings, Constant, Op, Splat, Term, matches
 
-Bindings: TypeAlias = dict[str, Any]
-Term: TypeAlias = "str | Constant | Op | SSAValue | np.ndarray"
-Kinds: TypeAlias = type[TensorOp] | tuple[type[TensorOp], ...]
+__all__ = ["Constant", "Op", "Rule", "RulePass", "Splat", "Term", "apply_rules", "rule"]
 
+Levels: TypeAlias = Numerics | Mapping[str, Numerics]
+"""One level, or one for each kind of dtype that the root's first input may have: "biufc"."""
 
-@dataclass(frozen=True)
-class Constant:
-    name: str
-
-
-class Op:
-    """An op of one of `kinds` with the given inputs and parameters.
-
-    When matching, `name` binds the op, and `sole` requires that nothing else uses its result.
-    """
-
-    def __init__(
-        self, kinds: Kinds, *inputs: Term, name: str = "", sole: bool = False, **params: Any
-    ) -> None:
-        self.kinds = kinds if isinstance(kinds, tuple) else (kinds,)
-        self.inputs, self.name, self.sole, self.params = inputs, name, sole, params
-
-    @staticmethod
-    def like(op: TensorOp, *inputs: Term, **changes: Any) -> Op:
-        """An op of the same class and parameters as a matched one. None removes a parameter."""
-        params = {name: value for name, value in (op.params | changes).items() if value is not None}
-        return Op(type(op), *inputs, **params)
+_MOST_REWRITES_PER_OP = 1000  # far more than rules that terminate need
 
 
 @dataclass(frozen=True)
 class Rule:
     name: str
     old: Op
-    new: Term | Callable[..., Term | None]
-    numerics: Numerics
+    new: Term | Callable[..., Any]
+    numerics: Levels
+    when: Callable[..., Any] | None = None  # a guard, which is called as `new` is
+
+    def is_allowed(self, numerics: Numerics, dtype_kind: str) -> bool:
+        if isinstance(self.numerics, Numerics):
+            return self.numerics <= numerics
+        return any(dtype_kind in key and level <= numerics for key, level in self.numerics.items())
 
 
-def rule(old: Op, numerics: Numerics) -> Callable[[Callable[..., Term | None]], Rule]:
+def rule(old: Op, numerics: Levels) -> Callable[[Callable[..., Any]], Rule]:
     """Make a rule from the function that computes its right side."""
     return lambda new: Rule(new.__name__.replace("_", "-"), old, new, numerics)
 
 
-def _matches(term: Term, value: SSAValue, bound: Bindings) -> Iterator[Bindings]:
-    """Every way in which `term` describes `value`, given what is `bound` so far."""
-    match term:
-        case str() if bound.get(term, value) is value:
-            yield bound | {term: value}
-        case Constant(name) if (array := constant_value(value)) is not None:
-            yield bound | {name: array}
-        case Op() if isinstance(op := value.owner, term.kinds) and _fits(term, op, value):
-            bound = bound | {term.name: op}
-            yield from _match_all(term.inputs, op.inputs, bound)
-            if op.COMMUTATIVE:
-                yield from _match_all(term.inputs, op.inputs[::-1], bound)
+class _Attempt:
+    """One match of a rule. Its replacement is built aside, so that it can be given up."""
+
+    def __init__(self, root: TensorOp, bound: Bindings) -> None:
+        self._root, self._bound, self._block = root, bound, Block()
+        self._emitter = Emitter(InsertPoint.at_end(self._block))
+        self._emitter.location = root.location
+
+    def rewrite(self, rule: Rule, rewriter: PatternRewriter) -> bool:
+        values = self._replacement(rule)
+        if values is None or not all(map(_can_replace, self._root.results, values)):
+            self._block.drop_all_references()
+            return False
+        rewriter.replace(self._root, list(map(self._block.detach_op, [*self._block.ops])), values)
+        return True
+
+    def _replacement(self, rule: Rule) -> list[SSAValue | None] | None:
+        if rule.when and not self._call(rule.when):
+            return None
+        if (new := self._call(rule.new) if callable(rule.new) else rule.new) is None:
+            return None
+        terms = new if isinstance(new, list) else [new, *[None] * (len(self._root.results) - 1)]
+        return [None if term is None else self._build(term) for term in terms]
+
+    def _call(self, function: Callable[..., Any]) -> Any:
+        args, keywords = list[Any](), dict[str, Any]()
+        for parameter in _parameters(function):
+            value = self._named(parameter.name)
+            if parameter.kind is parameter.KEYWORD_ONLY:
+                keywords[parameter.name] = value
+            elif parameter.kind is parameter.VAR_POSITIONAL:
+                args += map(self._emitter.wrap, value)
+            else:
+                args.append(self._emitter.wrap(value) if isinstance(value, SSAValue) else value)
+        return function(*args, **keywords)
+
+    def _named(self, name: str) -> Any:
+        if name in self._bound:
+            return self._bound[name]
+        if name == "regions":  # as functions of tensors, which is how a builder takes them
+            scope = {value: self._emitter.wrap(value) for value in captured(self._root)}
+            return [Tracer(self._emitter, scope).function(r.block) for r in self._root.regions]
+        return self._root if name == "op" else self._root.params[name]
+
+    def _build(self, term: Any) -> SSAValue:
+        match term:
+            case SSAValue():
+                return term
+            case Tensor():
+                return term.value
+            case TensorOp():
+                return term.results[0]
+            case str(name) | Constant(name) | Splat(name):
+                return self._build(self._bound[name])
+            case Op():
+                op = term.kinds[0].make(*map(self._build, term.inputs), **term.params)
+            case np.ndarray():
+                op = self._root.constant(term)
+            case _:
+                dtype, shape = Spec.of(self._root.results[0])
+                op = self._root.constant(np.broadcast_to(np.asarray(term, dtype), shape))
+        op.location = self._root.location
+        if "device" in self._root.attributes:
+            op.attributes["device"] = self._root.attributes["device"]
+        self._block.add_op(op)
+        return op.results[0]
 
 
-def _fits(term: Op, op: TensorOp, value: SSAValue) -> bool:
-    """A term stands for its op's first result. An op with control inputs is left as it is."""
-    return (
-        value is op.results[0]
-        and len(op.operands) == len(op.inputs) == len(term.inputs)
-        and not any(other.uses for other in op.results[1:])
-        and (value.has_one_use() or not term.sole)
-        and all(op.params[key] == wanted for key, wanted in term.params.items())
-    )
+@functools.cache
+def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    return list(inspect.signature(function).parameters.values())
 
 
-def _match_all(
-    terms: Sequence[Term], values: Sequence[SSAValue], bound: Bindings
-) -> Iterator[Bindings]:
-    if not terms:
-        yield bound
-        return
-    for extended in _matches(terms[0], values[0], bound):
-        yield from _match_all(terms[1:], values[1:], extended)
-
-
-def _build(term: Term, bound: Bindings, root: TensorOp, rewriter: PatternRewriter) -> SSAValue:
-    match term:
-        case SSAValue():
-            return term
-        case str(name) | Constant(name):
-            return _build(bound[name], bound, root, rewriter)
-        case Op():
-            inputs = [_build(input, bound, root, rewriter) for input in term.inputs]
-            op = term.kinds[0].make(*inputs, **term.params)
-        case _:
-            op = root.constant(np.asarray(term))
-    op.location = root.location
-    if "device" in root.attributes:
-        op.attributes["device"] = root.attributes["device"]
-    return rewriter.insert(op).results[0]
+def _can_replace(old: SSAValue, new: SSAValue | None) -> bool:
+    """In a graph, one of two shapes may be better known than the other."""
+    if new is None:
+        return not old.uses
+    if old.type == new.type or not (is_numeric(old.type) and is_numeric(new.type)):
+        return True
+    same_elements = element_of(old.type) == element_of(new.type)
+    return same_elements and compatible(shape_of(old.type), shape_of(new.type))
 
 
 class RuleSet(RewritePattern):
-    """The rules that a numerics level allows, looked up by their root op."""
+    """The rules that a numerics level allows, looked up by their root op and its dtype."""
 
-    def __init__(self, rules: Iterable[Rule], numerics: Numerics) -> None:
-        self._by_root = defaultdict[type[Operation], list[Rule]](list)
-        for rule in rules:
-            for kind in rule.old.kinds if rule.numerics <= numerics else ():
-                self._by_root[kind].append(rule)
+    def __init__(self, rules: Iterable[Rule], numerics: Numerics, limit: int) -> None:
+        self._rules, self._numerics, self._limit = list(rules), numerics, limit
+        self._by_root: dict[tuple[type[Operation], str], list[Rule]] = {}
+        self.fired = Counter[str]()
+
+    def _rules_for(self, op: TensorOp) -> list[Rule]:
+        is_typed = op.operands and is_numeric(op.operands[0].type)
+        key = root, dtype_kind = type(op), kind(dtype_of(op.operands[0].type)) if is_typed else "?"
+        if key not in self._by_root:
+            rules = (rule for rule in self._rules if issubclass(root, rule.old.kinds))
+            self._by_root[key] = [r for r in rules if r.is_allowed(self._numerics, dtype_kind)]
+        return self._by_root[key]
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
-        for rule in self._by_root.get(type(op), ()):
-            assert isinstance(op, TensorOp)
-            for bound in _matches(rule.old, op.results[0], {}):
-                new = call_with(rule.new, (), bound) if callable(rule.new) else rule.new
-                if new is not None:
-                    unused = [None] * (len(op.results) - 1)
-                    return rewriter.replace(op, (), [_build(new, bound, op, rewriter), *unused])
+        if not isinstance(op, TensorOp) or not (rules := self._rules_for(op)) or _is_fused(op):
+            return
+        for rule in rules:
+            if any(_Attempt(op, b).rewrite(rule, rewriter) for b in matches(rule.old, op, {})):
+                self.fired[rule.name] += 1
+                require(self.fired[rule.name] < self._limit, f"rule {rule.name} applies endlessly")
+                return
 
 
-def apply_rules(rules: Iterable[Rule], numerics: Numerics, function: FuncOp) -> None:
-    """Rewrite until no rule applies, removing the ops that this leaves unused."""
-    applier = GreedyRewritePatternApplier([RuleSet(rules, numerics)])
-    PatternRewriteWalker(applier).rewrite_region(function.body)
+def _is_fused(op: Operation | None) -> bool:
+    return op is not None and (isinstance(op, hlo.Fusion) or _is_fused(op.parent_op()))
+
+
+def apply_rules(rules: Iterable[Rule], numerics: Numerics, function: FuncOp) -> Counter[str]:
+    """Rewrite until no rule applies, removing the ops that this leaves unused.
+
+    Where several apply to an op, the first wins. Returns how often each fired.
+    """
+    rule_set = RuleSet(rules, numerics, _MOST_REWRITES_PER_OP * len(unfused_ops(function)))
+    with np.errstate(all="ignore"):  # constants wrap and overflow as they would at run time
+        PatternRewriteWalker(GreedyRewritePatternApplier([rule_set])).rewrite_region(function.body)
+    return rule_set.fired
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,119 @@
+"""Terms: small trees that describe ops, and how they are matched against the IR.
+
+| Term              | Matches                                              | Names            |
+| ----------------- | ---------------------------------------------------- | ---------------- |
+| `"x"`             | any value; the same one wherever `"x"` occurs again  | the value        |
+| `"*rest"`         | all the remaining inputs of an op                    | a list of values |
+| `1`               | a constant whose every element is 1, also broadcast  |                  |
+| `Splat("c")`      | a constant of one repeated number, also broadcast    | the number       |
+| `Constant("w")`   | any constant                                         | its array        |
+| `Op(Add, "x", 1)` | an op and its inputs, in either order if it commutes | the op, if asked |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from xdsl.ir import SSAValue
+
+from tfopt.dialects import hlo
+from tfopt.dialects.base import TensorOp, constant_value
+
+Bindings: TypeAlias = dict[str, Any]
+Kinds: TypeAlias = type[TensorOp] | tuple[type[TensorOp], ...]
+
+
+@dataclass(frozen=True)
+class Constant:
+    name: str
+
+
+@dataclass(frozen=True)
+class Splat:
+    name: str
+
+
+class Op:
+    """An op of one of `kinds` with the given inputs and parameters.
+
+    When matching, `name` binds the op, and `sole` requires that nothing else uses its result.
+    """
+
+    def __init__(
+        self, kinds: Kinds, *inputs: Term, name: str = "", sole: bool = False, **params: Any
+    ) -> None:
+        self.kinds = kinds if isinstance(kinds, tuple) else (kinds,)
+        self.inputs, self.name, self.sole, self.params = inputs, name, sole, params
+
+    @staticmethod
+    def like(op: TensorOp, *inputs: Term, **changes: Any) -> Op:
+        """An op of the same class and parameters as a matched one. None removes a parameter."""
+        params = {name: value for name, value in (op.params | changes).items() if value is not None}
+        return Op(type(op), *inputs, **params)
+
+
+Term: TypeAlias = str | float | Splat | Constant | Op | SSAValue | np.ndarray
+
+
+def unviewed(value: SSAValue) -> SSAValue:
+    """What `value` is a broadcast or another view of, or else itself."""
+    while isinstance(value.owner, hlo.View):
+        value = value.owner.operands[0]
+    return value
+
+
+def splat_value(value: SSAValue) -> Any:
+    """The NumPy scalar that every element of `value` is known to be, or None."""
+    array = constant_value(unviewed(value))
+    if array is None or not array.size or (array.size > 1 and any(array.strides)):
+        return None
+    return array.flat[0]
+
+
+def matches(term: Op, op: TensorOp, bound: Bindings) -> Iterator[Bindings]:
+    """Every way in which `term` describes `op`, given what is `bound` so far.
+
+    An op with control inputs is left as it is.
+    """
+    inputs = op.inputs
+    if len(inputs) == len(op.operands) and all(op.params[k] == v for k, v in term.params.items()):
+        bound = bound | {term.name: op}
+        yield from _match_all(term.inputs, inputs, op, bound)
+        if op.COMMUTATIVE:
+            yield from _match_all(term.inputs, inputs[::-1], op, bound)
+
+
+def _match_all(
+    terms: Sequence[Term], values: Sequence[SSAValue], user: TensorOp, bound: Bindings
+) -> Iterator[Bindings]:
+    if terms and isinstance(terms[0], str) and terms[0].startswith("*"):
+        yield bound | {terms[0][1:]: list(values)}
+    elif terms and values:
+        for extended in _match(terms[0], values[0], user, bound):
+            yield from _match_all(terms[1:], values[1:], user, extended)
+    elif not (terms or values):
+        yield bound
+
+
+def _match(term: Term, value: SSAValue, user: TensorOp, bound: Bindings) -> Iterator[Bindings]:
+    match term:
+        case Op() if isinstance(op := value.owner, term.kinds):
+            # Stopping at the edge of a region keeps rules from moving work into a loop.
+            if op.parent is user.parent and _is_all_that_is_used(value, op, term.sole):
+                yield from matches(term, op, bound)
+        case str() if bound.get(term, value) is value:
+            yield bound | {term: value}
+        case int() | float() if splat_value(value) == term:
+            yield bound
+        case Splat(name) if (number := splat_value(value)) is not None:
+            yield bound | {name: number}
+        case Constant(name) if (array := constant_value(value)) is not None:
+            yield bound | {name: array}
+
+
+def _is_all_that_is_used(value: SSAValue, op: TensorOp, once: bool) -> bool:
+    """A term among the inputs of another stands for its op's first result."""
+    return not any(other.uses for other in op.results[1:]) and (value.has_one_use() or not once)
