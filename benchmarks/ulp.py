@@ -6,7 +6,7 @@ float32 is judged by the NumPy reference in float64, and float64 by mpmath on fe
 """
 
 import argparse
-import functools
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -57,6 +57,12 @@ class Sampler:
         distances = self.signed(self.sizes(-self.info.nmant - 2, -1))
         return self.signed(self.random.choice(spots, self.count) * (1 + distances))
 
+    def special(self, arity: int) -> list[Array]:
+        """Every combination of the values that have rules of their own."""
+        limits = self.info.smallest_subnormal, self.info.smallest_normal, self.info.max
+        sizes = np.array([0, 0.5, 1, 2, 3, *limits, np.inf, np.nan])
+        return list(np.array(list(itertools.product([*sizes, *-sizes], repeat=arity))).T)
+
     def general(self, *spots: float) -> list[Array]:
         info, span = self.info, 2 * max(spots, default=1)
         limits = [float(info.max) / 2, 2 * float(info.smallest_normal)]
@@ -83,12 +89,12 @@ def angles(draw: Sampler) -> list[Array]:
     return [np.concatenate([general, multiples, draw.near([2.0**change]), closest])]
 
 
-def pairs(*groups: tuple[Array, Array]) -> list[Array]:
+def joined(*groups: Sequence[Array]) -> list[Array]:
     return [np.concatenate(column) for column in zip(*groups, strict=True)]
 
 
 def directions(draw: Sampler) -> list[Array]:
-    return pairs(
+    return joined(
         (draw.patterns(), draw.patterns()),
         (draw.uniform(-1, 1), draw.uniform(-1, 1)),
         (draw.signed(draw.sizes(-12, 12)), draw.near([1])),
@@ -98,7 +104,7 @@ def directions(draw: Sampler) -> list[Array]:
 def powers(draw: Sampler) -> list[Array]:
     """With exponents chosen so that the results cover the whole range, for bases near 1 too."""
     bases = [abs(draw.patterns()), draw.uniform(0.5, 2), abs(draw.near([1]))]
-    return pairs(
+    return joined(
         (draw.patterns(), draw.patterns()),
         (draw.uniform(-10, 10), draw.integers(-30, 30)),
         *((x, draw.uniform(-1.01, 1.01) * draw.info.maxexp / np.log2(x)) for x in bases),
@@ -106,7 +112,7 @@ def powers(draw: Sampler) -> list[Array]:
 
 
 def series(draw: Sampler) -> list[Array]:
-    return pairs(
+    return joined(
         (1 + draw.sizes(-20, 4), draw.sizes(-20, 30)),
         (draw.sizes(0, 7), draw.uniform(0, 30)),
         (2 * draw.integers(1, 6), draw.uniform(-40, 0)),
@@ -114,7 +120,7 @@ def series(draw: Sampler) -> list[Array]:
 
 
 def derivatives(draw: Sampler) -> list[Array]:
-    return pairs(
+    return joined(
         (draw.integers(0, 20), draw.sizes(-20, 30)),
         (draw.integers(0, 120), draw.uniform(0, 60)),
         (2 * draw.integers(0, 5) + 1, draw.uniform(-40, 0)),
@@ -122,7 +128,9 @@ def derivatives(draw: Sampler) -> list[Array]:
 
 
 def _zeta(s: Any, q: Any) -> Any:
-    with mp.extraprec(int(s * mp.log(abs(q) + 1, 2))):  # mpmath's tolerance is absolute
+    if (places := s * mp.log(abs(q) + 1, 2)) > 5000:
+        return q**-s  # the other terms are too small for a float64, and mpmath is slow
+    with mp.extraprec(int(places)):  # its tolerance is absolute
         return mp.zeta(s, q)
 
 
@@ -205,8 +213,11 @@ class Trial:
         if type == "f64":
             samples //= SAMPLES_PER_SLOW_SAMPLE * function.effort
         with np.errstate(all="ignore"):
-            drawn = function.inputs(Sampler(DTYPES[type], max(samples // 5, 2), seed))
-            self.inputs = [x.astype(DTYPES[type]) for x in drawn]
+            draw = Sampler(DTYPES[type], max(samples // 5, 2), seed)
+            drawn = function.inputs(draw)
+            drawn = joined(drawn, draw.special(len(drawn)))
+            size = math.ceil(drawn[0].size / 64) * 64  # whole vectors compile sooner
+            self.inputs = [np.resize(x, size).astype(DTYPES[type]) for x in drawn]
             seen = [flushed(x).astype(float) for x in self.inputs]
         self._exact = reference(function.op, *seen)
         self._rest = np.zeros_like(self._exact)  # what a float64 cannot hold of the exact result
@@ -231,8 +242,10 @@ class Trial:
 
     @np.errstate(all="ignore")
     def worst(self, results: Array) -> tuple[float, list[float]]:
-        """The largest error and its inputs. Infinity counts as the largest float, and zero as
-        any number below the normal ones."""
+        """The largest error and its inputs. A wrong NaN, infinity or sign is an infinite error.
+
+        Zero is right for any number below the normal ones, and infinity for any above.
+        """
         largest, least = float(self._info.max), float(self._info.smallest_normal)
         got, exact, scale = (
             np.clip(x.astype(float), -largest, largest) for x in (results, self._exact, self._scale)
@@ -240,8 +253,14 @@ class Trial:
         ulp = np.ldexp(float(self._info.eps), np.frexp(np.fmax(scale, least))[1] - 1)
         errors = abs(got - exact - self._rest)
         errors = np.where(flushed(results) == 0, np.maximum(abs(exact) - least, 0), errors) / ulp
-        errors = np.where(np.isnan(got) & np.isnan(exact), 0, np.nan_to_num(errors, nan=np.inf))
+        is_wrong = np.isnan(errors) | np.isinf(self._exact) & np.isfinite(results)
+        is_wrong |= (np.signbit(got) != np.signbit(exact)) & (scale == abs(exact))
+        errors = np.where(np.isnan(got) & np.isnan(exact), 0, np.where(is_wrong, np.inf, errors))
         return float(errors.max()), [x[errors.argmax()].item() for x in self.inputs]
+
+
+def show(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
@@ -254,14 +273,13 @@ def main() -> None:
     if unknown := set(options.names) - {function.name for function in FUNCTIONS}:
         parser.error(f"unknown functions: {', '.join(sorted(unknown))}")
     names = options.target or ["cpu"]
-    show = functools.partial(print, "", sep=" | ", flush=True)
-    show("function", *(f"{type} {target}" for type in DTYPES for target in names), "")
+    show("function", *(f"{type} {target}" for type in DTYPES for target in names))
     for function in FUNCTIONS:
         if function.name in options.names or not options.names:
             trials = [Trial(function, type, options.samples) for type in DTYPES]
             found = [trial.worst(trial.run(target)) for trial in trials for target in names]
             cells = [f"{error:.2f}" + f" at {place}" * options.where for error, place in found]
-            show(function.name, *cells, "")
+            show(function.name, *cells)
 
 
 if __name__ == "__main__":

@@ -45,9 +45,9 @@ def _reduce_large(x: Number) -> tuple[Number, Number]:
         carry = (fine < middle).cast(loop.Convert, np.uint64) + (fine >> 63)  # `fine` gets a sign
         turn = significand * first + _high_product(significand, second) + carry
         quarters, rest = _nearest_quarter(turn)
-        head = _to_float64(rest)
-        lost = rest - head.cast(loop.Convert, np.int64)
-        tail = _to_float64(fine).fma(2.0**-64, _to_float64(lost))
+        coarse = (rest + 2**9) & -(2**10)  # short enough for a float64
+        head = _to_float64(coarse)
+        tail = _to_float64(fine).fma(2.0**-64, _to_float64(rest - coarse))
         unit, unit_rest = parts(PI / 2**63, x.dtype)
         angle = exact_fma(head, unit, head.fma(unit_rest, tail * unit))
     angle = angle.cast(loop.Convert, x.dtype) + (x - x)  # NaN for infinity

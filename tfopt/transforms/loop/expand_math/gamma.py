@@ -117,4 +117,4 @@ def polygamma(n: Number, x: Number) -> Number:
     )
     derivative = is_odd(n).select(factorial, -factorial) * zeta(n + 1, x)
     result = rarely(n.compare("eq", 0), digamma(x), derivative)
-    return (is_integer(n) & (n >= 0)).select(result, n.like(np.nan))
+    return (is_integer(n) & (n >= 0) & (n < np.inf)).select(result, n.like(np.nan))
