@@ -194,7 +194,8 @@ class ReducePrecision(Elementwise):
         start = parser.pos
         if not (widths := re.fullmatch(r"e(\d{1,9})m(\d{1,9})", parser.parse_identifier())):
             parser.raise_error("expected a format such as e5m10", start)
-        return operands, {"exponent_bits": int(widths[1]), "mantissa_bits": int(widths[2])}
+        exponent, mantissa = (IntegerAttr(int(width), 32) for width in widths.groups())
+        return operands, {"exponent_bits": exponent, "mantissa_bits": mantissa}
 
 
 @irdl_op_definition

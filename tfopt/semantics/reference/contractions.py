@@ -48,7 +48,7 @@ def _convolution(
     windows = [hlo.Window(1), hlo.Window(1), *hlo.Convolution.windows(rhs.shape, params)]
     image = accumulable(lhs, dtype).transpose(dimension_numbers.lhs)
     filters = accumulable(rhs, dtype).transpose(dimension_numbers.rhs)
-    filters = np.flip(filters, tuple(2 + np.flatnonzero(window_reversal)))
+    filters = np.flip(filters, tuple(2 + d for d, flag in enumerate(window_reversal) if flag))
     image = np.concatenate(np.split(image, batch_group_count), axis=1)  # now feature groups
     (outputs, inputs), groups = filters.shape[:2], feature_group_count * batch_group_count
     batch, _, *area = map(hlo.Window.positions, windows, image.shape)

@@ -1,0 +1,99 @@
+// RUN: tfopt --expand-ops --numerics exact %s | filecheck %s
+
+!f = tensor<f32>
+!p = tensor<i1>
+
+// Where windows abut, each element asks its window whether it was found: nothing is scattered.
+// CHECK-LABEL: @abutting_windows(
+// CHECK:       stablehlo.reduce_window
+// CHECK-NOT:   stablehlo.scatter
+// CHECK:       stablehlo.compare EQ, {{.*}} -> tensor<4x2xi1>
+// CHECK-NOT:   stablehlo.scatter
+// CHECK:       func.return
+func.func @abutting_windows(%x: tensor<8xf32>, %dy: tensor<4xf32>, %zero: !f) -> tensor<8xf32> {
+  %dx = "stablehlo.select_and_scatter"(%x, %dy, %zero) <{window_dimensions = array<i64: 2>, window_strides = array<i64: 2>}> ({
+  ^bb0(%a: !f, %b: !f):
+    %stays = stablehlo.compare GE, %a, %b : (!f, !f) -> !p
+    stablehlo.return %stays : !p
+  }, {
+  ^bb0(%a: !f, %b: !f):
+    %sum = stablehlo.add %a, %b : !f
+    stablehlo.return %sum : !f
+  }) : (tensor<8xf32>, tensor<4xf32>, !f) -> tensor<8xf32>
+  func.return %dx : tensor<8xf32>
+}
+
+// CHECK-LABEL: @overlapping_windows(
+// CHECK:       stablehlo.reduce_window
+// CHECK:       "stablehlo.scatter"({{.*}}, %dy)
+func.func @overlapping_windows(%x: tensor<8xf32>, %dy: tensor<3xf32>, %zero: !f) -> tensor<8xf32> {
+  %dx = "stablehlo.select_and_scatter"(%x, %dy, %zero) <{window_dimensions = array<i64: 3>, window_strides = array<i64: 2>}> ({
+  ^bb0(%a: !f, %b: !f):
+    %stays = stablehlo.compare GE, %a, %b : (!f, !f) -> !p
+    stablehlo.return %stays : !p
+  }, {
+  ^bb0(%a: !f, %b: !f):
+    %sum = stablehlo.add %a, %b : !f
+    stablehlo.return %sum : !f
+  }) : (tensor<8xf32>, tensor<3xf32>, !f) -> tensor<8xf32>
+  func.return %dx : tensor<8xf32>
+}
+
+// CHECK-LABEL: @top_k(
+// CHECK:       "stablehlo.sort"(%x, {{.*}}is_stable = true
+// CHECK:       stablehlo.compare GT, {{.*}}, TOTALORDER
+// CHECK:       stablehlo.slice {{.*}} [0:2]
+func.func @top_k(%x: tensor<8xf32>) -> tensor<2xi32> {
+  %values, %indices = chlo.top_k(%x, k = 2) : tensor<8xf32> -> (tensor<2xf32>, tensor<2xi32>)
+  func.return %indices : tensor<2xi32>
+}
+
+// CHECK-LABEL: @map_with_a_captured_value(
+// CHECK-NEXT:  [[K:%\w+]] = stablehlo.broadcast_in_dim %k
+// CHECK-NEXT:  stablehlo.multiply %x, [[K]] : tensor<8xf32>
+func.func @map_with_a_captured_value(%x: tensor<8xf32>, %k: !f) -> tensor<8xf32> {
+  %y = "stablehlo.map"(%x) <{dimensions = array<i64: 0>}> ({
+  ^bb0(%a: !f):
+    %product = stablehlo.multiply %a, %k : !f
+    stablehlo.return %product : !f
+  }) : (tensor<8xf32>) -> tensor<8xf32>
+  func.return %y : tensor<8xf32>
+}
+
+// CHECK-LABEL: @batch_groups_and_a_reversed_window(
+// CHECK-NEXT:  stablehlo.reverse %w, dims = [0]
+// CHECK:       window = {} {batch_group_count = 1 : i64, feature_group_count = 2 : i64} : (tensor<3x5x4xf32>,
+func.func @batch_groups_and_a_reversed_window(%x: tensor<6x5x2xf32>, %w: tensor<3x2x4xf32>) -> tensor<3x3x4xf32> {
+  %y = stablehlo.convolution(%x, %w) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f], window = {reverse = [true]} {batch_group_count = 2 : i64, feature_group_count = 1 : i64} : (tensor<6x5x2xf32>, tensor<3x2x4xf32>) -> tensor<3x3x4xf32>
+  func.return %y : tensor<3x3x4xf32>
+}
+
+// CHECK-LABEL: @a_plain_convolution_stays(
+// CHECK-NEXT:  %y = stablehlo.convolution(%x, %w)
+func.func @a_plain_convolution_stays(%x: tensor<6x5x2xi8>, %w: tensor<3x2x4xi8>) -> tensor<6x3x4xi32> {
+  %y = stablehlo.convolution(%x, %w) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f], window = {reverse = [false]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : (tensor<6x5x2xi8>, tensor<3x2x4xi8>) -> tensor<6x3x4xi32>
+  func.return %y : tensor<6x3x4xi32>
+}
+
+// CHECK-LABEL: @a_shape_from_a_dimension(
+// CHECK-NEXT:  stablehlo.iota dim = 0 : tensor<8xf32>
+// CHECK-NEXT:  func.return
+func.func @a_shape_from_a_dimension(%x: tensor<8xf32>) -> tensor<8xf32> {
+  %size = stablehlo.get_dimension_size %x, dim = 0 : (tensor<8xf32>) -> tensor<i32>
+  %shape = stablehlo.reshape %size : (tensor<i32>) -> tensor<1xi32>
+  %y = stablehlo.dynamic_iota %shape, dim = 0 : (tensor<1xi32>) -> tensor<8xf32>
+  func.return %y : tensor<8xf32>
+}
+
+// CHECK-LABEL: @a_wider_region(
+// CHECK-NEXT:  [[X:%\w+]] = stablehlo.convert %x
+// CHECK-NEXT:  [[ZERO:%\w+]] = stablehlo.convert %zero
+// CHECK-NEXT:  stablehlo.reduce([[X]] init: [[ZERO]]) applies stablehlo.add
+func.func @a_wider_region(%x: tensor<8xbf16>, %zero: tensor<bf16>) -> !f {
+  %y = stablehlo.reduce(%x init: %zero) across dimensions = [0] : (tensor<8xbf16>, tensor<bf16>) -> !f
+   reducer(%a: !f, %b: !f) {
+    %sum = stablehlo.add %a, %b : !f
+    stablehlo.return %sum : !f
+  }
+  func.return %y : !f
+}
