@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from tfopt.errors import Error
 
 if TYPE_CHECKING:
+    from tfopt import jax as jax
     from tfopt.execution.api import compile, interpret
     from tfopt.execution.program import Program
     from tfopt.formats.files import load, save
@@ -29,6 +30,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "jax":  # not in __all__, since it needs an extra
+        return importlib.import_module("tfopt.jax")
     if name not in _HOMES:
         raise AttributeError(f"module 'tfopt' has no attribute {name!r}")
     return getattr(importlib.import_module(f"tfopt.{_HOMES[name]}"), name)
