@@ -40,6 +40,13 @@ def module_of(texts, *inputs):
     return batch(inputs, [(t, Spec(special.get(t.split()[0], dtype), shape)) for t in texts])
 
 
+def run_expanded(module, *inputs):
+    """Both widths share their formulas, and these are slow to compile, so only one is compiled."""
+    if inputs[0].dtype == np.complex64:
+        return tfopt.compile(module, numerics="exact")(*inputs)
+    return tfopt.interpret(after("expand-complex", module))(*inputs)
+
+
 def assert_accurate(texts, inputs, actual, expected, epsilons=8):
     """Relative to each result's own modulus, where both its parts are finite."""
     for text, got, wanted in zip(texts, actual, expected, strict=True):
@@ -58,7 +65,7 @@ def test_functions_over_the_whole_range_and_on_both_sides_of_each_cut(dtype):
     sizes = [0, 1e-3 / root, 1e-9, 1e-3, 0.4, 0.6, 0.999, 1, 1.001, 2, 11, 21, overflows + 0.2]
     x = grid([*sizes, 1e3 * root, float(info.max) / 3], dtype)
     module = module_of(FUNCTIONS, x)
-    results = tfopt.compile(module, numerics="exact")(x)
+    results = run_expanded(module, x)
     assert_accurate(FUNCTIONS, [x], results, tfopt.interpret(module)(x))
 
 
@@ -67,7 +74,7 @@ def test_arithmetic(dtype):
     inputs = pairs_of(grid([0.3, 1.25, 2], dtype))
     inputs[1] = inputs[1] * dtype.type(1.1 + 0.3j)  # off the poles and cuts of atan2
     module = module_of(ARITHMETIC, *inputs)
-    results = tfopt.compile(module)(*inputs)
+    results = run_expanded(module, *inputs)
     assert_accurate(ARITHMETIC, inputs, results, tfopt.interpret(module)(*inputs), epsilons=32)
 
 

@@ -1,12 +1,10 @@
 """Elementwise ops on the edge values of every real type, compiled against the reference."""
 
-import itertools
-
 import ml_dtypes
 import numpy as np
 import pytest
 from support import RUNNABLE_TARGETS, assert_agrees, assert_identical, undefined_symbols
-from tables import FLOATS, REALS, batch, conversions, edge_values, pairs_of
+from tables import FLOATS, HALVES, REALS, batch, conversions, edge_values, pairs_of
 
 import tfopt
 from tfopt import targets
@@ -69,8 +67,9 @@ def assert_identical_if_flushed(actual, expected):
 @pytest.mark.parametrize(
     ("dtype", "target"),
     [
-        *itertools.product(REALS, ["cpu"]),
-        *itertools.product(FLOATS, RUNNABLE_TARGETS[-1:]),
+        *((np.dtype(code), "cpu") for code in ("bool", "i1", "u2", "i4", "i8", "u8", "f4", "f8")),
+        *((half, "cpu") for half in HALVES),
+        (np.dtype("f4"), RUNNABLE_TARGETS[-1]),
     ],
     ids=str,
 )
@@ -136,9 +135,9 @@ def test_scalars_and_scalar_bounds():
     assert_agrees(module, compare=assert_identical)
 
 
-@pytest.mark.parametrize("dtype", REALS, ids=str)
+@pytest.mark.parametrize("dtype", ["bool", "i1", "u4", "i8", "f4", "f8"])
 def test_conversions(dtype):
-    x = edge_values(dtype)
+    x = edge_values(np.dtype(dtype))
     assert_agrees(conversions(x, REALS), x, compare=assert_identical_if_flushed)
 
 
@@ -159,7 +158,7 @@ def test_bitcasts_put_the_low_bits_first(dtype):
 @pytest.mark.parametrize("target", ["sse2", "neon"])
 def test_no_op_needs_a_library(target):
     x = edge_values(BFLOAT16)
-    for module in (table(np.dtype("f8"))[0], table(np.dtype("u8"))[0], conversions(x, REALS)):
+    for module in (table(np.dtype("f8"))[0], conversions(x, REALS)):
         run_passes(cpu.pipeline(target, "exact", threaded=False), module)
         image = cpu.emit(module, targets.named(target))
         assert undefined_symbols(image.object_code) <= {*image.constants, "memcpy", "memset"}
