@@ -35,10 +35,12 @@ from tfopt.transforms.hlo.random import ExpandRandom
 from tfopt.transforms.hlo.scans import ExpandScans
 from tfopt.transforms.hlo.scheduling import ScheduleMemory
 from tfopt.transforms.hlo.widening import WidenFloats
+from tfopt.transforms.loop.cascade import CascadeSums
 from tfopt.transforms.loop.expand_math import ExpandMath
 from tfopt.transforms.loop.hoist import HoistReductions
 from tfopt.transforms.loop.legalize import LegalizeArithmetic
 from tfopt.transforms.loop.parallelize import ParallelizeLoops
+from tfopt.transforms.loop.stage import StageValues
 from tfopt.transforms.loop.tiling import TileLoops
 from tfopt.transforms.loop.unroll import UnrollLoops
 from tfopt.transforms.loop.vectorize import VectorizeLoops
@@ -88,9 +90,11 @@ def pipeline(
         "loop": [
             LowerHloToLoop(),
             HoistReductions(),
+            StageValues(),
             ExpandMath(numerics),
             LegalizeArithmetic(target),
             TileLoops(target),
+            CascadeSums(),
             VectorizeLoops(),
             UnrollLoops(),
             *[ParallelizeLoops(target)] * threaded,

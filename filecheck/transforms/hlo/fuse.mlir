@@ -90,3 +90,73 @@ func.func @sums_of_columns_are_stored(%x: !matrix, %zero: !scalar) -> !matrix {
   %y = stablehlo.divide %x, %spread : !matrix
   func.return %y : !matrix
 }
+
+// Kernels with several results, and producers inside a product.
+
+// CHECK-LABEL: @a_shared_producer_joins_its_users(
+// CHECK-NEXT:  %{{\w+}}, %{{\w+}} = hlo.fusion(%x)
+// CHECK-NEXT:  ^bb0
+// CHECK-NEXT:  stablehlo.exponential
+// CHECK-NOT:   hlo.fusion
+func.func @a_shared_producer_joins_its_users(%x: !row) -> (!row, !row) {
+  %e = stablehlo.exponential %x : !row
+  %a = stablehlo.negate %e : !row
+  %b = stablehlo.tanh %e : !row
+  func.return %a, %b : !row, !row
+}
+
+// CHECK-LABEL: @users_stay_apart_if_one_waits_for_the_other(
+// CHECK-COUNT-1: stablehlo.exponential
+// CHECK:         hlo.fusion
+// CHECK-NOT:     stablehlo.exponential
+func.func @users_stay_apart_if_one_waits_for_the_other(%x: !matrix) -> !matrix {
+  %e = stablehlo.exponential %x : !matrix
+  %a = stablehlo.negate %e : !matrix
+  %p = stablehlo.dot_general %a, %a, contracting_dims = [1] x [0] : (!matrix, !matrix) -> !matrix
+  %y = stablehlo.add %p, %e : !matrix
+  func.return %y : !matrix
+}
+
+// CHECK-LABEL: @a_producer_goes_into_a_reduction(
+// CHECK-NEXT:  hlo.fusion(
+// CHECK-NOT:   hlo.fusion
+func.func @a_producer_goes_into_a_reduction(%x: !matrix, %zero: !scalar) -> !row {
+  %e = stablehlo.exponential %x : !matrix
+  %y = stablehlo.reduce(%e init: %zero) applies stablehlo.add across dimensions = [0] : (!matrix, !scalar) -> !row
+  func.return %y : !row
+}
+
+// CHECK-LABEL: @a_product_takes_a_producer_that_it_reads_once(
+// CHECK-NEXT:  hlo.fusion(
+// CHECK-NOT:   hlo.fusion
+func.func @a_product_takes_a_producer_that_it_reads_once(%x: !matrix, %v: !row) -> !row {
+  %e = stablehlo.exponential %x : !matrix
+  %y = stablehlo.dot_general %e, %v, contracting_dims = [1] x [0] : (!matrix, !row) -> !row
+  func.return %y : !row
+}
+
+// CHECK-LABEL: @a_convolution_reads_a_slice_where_it_lies(
+// CHECK-NEXT:  hlo.fusion(
+// CHECK-NOT:   hlo.fusion
+func.func @a_convolution_reads_a_slice_where_it_lies(%x: tensor<1x20x8xf32>, %w: tensor<3x4x8xf32>) -> tensor<1x18x8xf32> {
+  %half = stablehlo.slice %x [0:1, 0:20, 4:8] : (tensor<1x20x8xf32>) -> tensor<1x20x4xf32>
+  %y = stablehlo.convolution(%half, %w) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f], window = {} : (tensor<1x20x4xf32>, tensor<3x4x8xf32>) -> tensor<1x18x8xf32>
+  func.return %y : tensor<1x18x8xf32>
+}
+
+// CHECK-LABEL: @a_mask_is_made_wherever_it_is_needed(
+// CHECK:       hlo.fusion(%x, %zero)
+// CHECK:       stablehlo.compare
+// CHECK:       hlo.fusion(%x, %zero)
+// CHECK:       stablehlo.compare
+func.func @a_mask_is_made_wherever_it_is_needed(%x: !matrix, %zero: !scalar) -> (!row, !row) {
+  %i = stablehlo.iota dim = 0 : tensor<64x64xi32>
+  %j = stablehlo.iota dim = 1 : tensor<64x64xi32>
+  %mask = stablehlo.compare GE, %i, %j : (tensor<64x64xi32>, tensor<64x64xi32>) -> tensor<64x64xi1>
+  %none = stablehlo.constant dense<0.0> : !matrix
+  %lower = stablehlo.select %mask, %x, %none : tensor<64x64xi1>, !matrix
+  %a = stablehlo.reduce(%lower init: %zero) applies stablehlo.add across dimensions = [0] : (!matrix, !scalar) -> !row
+  %upper = stablehlo.select %mask, %none, %x : tensor<64x64xi1>, !matrix
+  %b = stablehlo.reduce(%upper init: %zero) applies stablehlo.add across dimensions = [1] : (!matrix, !scalar) -> !row
+  func.return %a, %b : !row, !row
+}
