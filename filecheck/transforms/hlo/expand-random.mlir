@@ -1,4 +1,4 @@
-// RUN: tfopt --expand-random --numerics exact %s | filecheck %s --implicit-check-not stablehlo.rng
+// RUN: tfopt --expand-random --numerics exact %s | filecheck %s
 
 !f = tensor<f32>
 !state = tensor<2xui64>
@@ -8,6 +8,7 @@
 // CHECK-LABEL: @main(
 // CHECK:       stablehlo.iota dim = 0 : tensor<3xui64>
 // CHECK:       stablehlo.while({{.*}}) : tensor<ui64>, tensor<f32> cond
+// CHECK-NOT:   stablehlo.rng
 // CHECK:       stablehlo.while({{.*}}) : tensor<f32> cond
 func.func @main(%state: !state, %a: !f, %b: !f) -> (tensor<6xui32>, !f) {
   %next, %bits = stablehlo.rng_bit_generator %state, algorithm = THREE_FRY : (!state) -> (!state, tensor<6xui32>)

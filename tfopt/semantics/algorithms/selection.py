@@ -1,5 +1,6 @@
 """Finding elements: the largest of each row, and the best of each window."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,7 +9,9 @@ import numpy as np
 from tfopt.dialects import hlo
 from tfopt.dialects.types import kind
 from tfopt.semantics import lax
-from tfopt.semantics.builders import Function, Tensor
+from tfopt.semantics.builders import Builder, Function, Tensor
+
+Ints = Sequence[int]
 
 
 def top_k(x: Tensor, *, k: int) -> list[Tensor]:
@@ -27,28 +30,17 @@ def top_k(x: Tensor, *, k: int) -> list[Tensor]:
 def select_and_scatter(
     x: Tensor, source: Tensor, initial: Tensor, *, params: Mapping[str, Any]
 ) -> Tensor:
-    """Finds each window's element with a reduce_window over the elements and their places."""
     (select, scatter), windows = params["regions"], hlo.ReduceWindow.windows(params)
     (dtype,) = params.get("dtypes", [x.dtype])
     source, initial = lax.convert(source, dtype), lax.convert(initial, dtype)
     if not x.spec.size or not source.spec.size:
         return initial.broadcast_to(x.shape)
-
-    def better(best: Tensor, found: Tensor, element: Tensor, place: Tensor) -> list[Tensor]:
-        stays = (place < 0) | ((found >= 0) & select(best, element)[0])
-        return [lax.select(stays, best, element), lax.select(stays, found, place)]
-
-    places = _places(x)
-    _, found = x.builder.apply_all(
-        hlo.ReduceWindow,
-        *(x, places, x.scalar(0), places.scalar(-1)),
-        **{**params, "regions": [better], "dtypes": ()},
-    )
     if all(window.extent == window.stride and not window.is_padded for window in windows):
-        return _spread_over_tiles(scatter, places, found, source, initial, windows)
+        return _over_tiles(x, source, initial, select, scatter, params["window_dimensions"])
+    found = _find(select, x, _numbered(x.builder, x.shape), params)
     flat = initial.broadcast_to([x.spec.size]).apply(
         hlo.Scatter,
-        found,  # -1 for a window that holds only padding, which a scatter skips
+        found,
         source,
         scatter_dimension_numbers=hlo.ScatterDimensions((), (0,), (), (), (0,), found.rank),
         regions=[scatter],
@@ -56,31 +48,34 @@ def select_and_scatter(
     return lax.reshape(flat, x.shape)
 
 
-def _places(x: Tensor) -> Tensor:
-    """The number of each element, in a form that fuses into any loop over `x`."""
-    dtype = np.int32 if x.spec.size < 2**31 else np.int64
-    places = lax.full(x.builder, x.shape, 0, dtype)
-    for axis, size in enumerate(x.shape):
-        if size > 1:
-            places = places * size + lax.iota(x.builder, x.shape, axis, dtype)
-    return places
-
-
-def _spread_over_tiles(
-    scatter: Function,
-    places: Tensor,
-    found: Tensor,
-    source: Tensor,
-    initial: Tensor,
-    windows: Sequence[hlo.Window],
+def _over_tiles(
+    x: Tensor, source: Tensor, initial: Tensor, select: Function, scatter: Function, extents: Ints
 ) -> Tensor:
     """Where windows abut, each element can ask its one window whether it was found."""
-    sides = [(count, window.extent) for count, window in zip(found.shape, windows, strict=True)]
+    sides = list(zip(source.shape, extents, strict=True))
     tiles, covered = [n for side in sides for n in side], [count * n for count, n in sides]
-    (sums,) = lax.merge_each(scatter, initial, source)
-    found, sums = (x.broadcast_to(tiles, range(0, len(tiles), 2)) for x in (found, sums))
-    is_found = found.eq(lax.reshape(lax.crop(places, covered), tiles))
-    result = lax.reshape(lax.select(is_found, sums, initial), covered)
-    return lax.pad(
-        result, initial, [(0, a - b) for a, b in zip(places.shape, covered, strict=True)]
-    )
+    window = [n for extent in extents for n in (1, extent)]
+    places = _numbered(x.builder, window).broadcast_to(tiles)
+    elements = lax.reshape(lax.crop(x, covered), tiles)
+    found = _find(select, elements, places, {"window_dimensions": window})
+    (sums,) = lax.merge_each(scatter, initial, lax.reshape(source, found.shape))
+    result = lax.reshape(lax.select(found.eq(places), sums, initial), covered)
+    return lax.pad(result, initial, [(0, a - b) for a, b in zip(x.shape, covered, strict=True)])
+
+
+def _find(select: Function, x: Tensor, places: Tensor, window: Mapping[str, Any]) -> Tensor:
+    """The place of each window's best element, or -1 (which a scatter skips) if all is padding."""
+
+    def better(best: Tensor, found: Tensor, element: Tensor, place: Tensor) -> list[Tensor]:
+        stays = (place < 0) | ((found >= 0) & select(best, element)[0])
+        return [lax.select(stays, best, element), lax.select(stays, found, place)]
+
+    params = {**window, "regions": [better], "dtypes": ()}
+    operands = x, places, x.scalar(0), places.scalar(-1)
+    return x.builder.apply_all(hlo.ReduceWindow, *operands, **params)[1]
+
+
+def _numbered(builder: Builder, shape: Ints) -> Tensor:
+    """0, 1, 2... in row-major order."""
+    size = math.prod(shape)
+    return lax.reshape(lax.iota(builder, [size], 0, np.int32 if size < 2**31 else np.int64), shape)
