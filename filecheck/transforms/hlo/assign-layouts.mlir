@@ -52,9 +52,8 @@ func.func @reshapes_and_reductions(%x: !image, %w: !filter, %start: !f) -> (tens
   func.return %peaks, %flat : tensor<2x2xf32>, tensor<2x24xf32>
 }
 
-// Both operands are images, and keep their features last.
 // CHECK-LABEL: @a_weight_gradient(
-// CHECK:       dim_numbers = [f, 0, b]x[i, 0, o]->[0, b, f]
+// CHECK:       dim_numbers = [b, f, 0]x[i, 0, o]->[0, b, f]
 func.func @a_weight_gradient(%x: !image, %g: tensor<2x5x4xf32>) -> tensor<5x4x3xf32> {
   %y = stablehlo.convolution(%x, %g) dim_numbers = [f, b, 0]x[i, o, 0]->[f, b, 0], window = {} : (!image, tensor<2x5x4xf32>) -> tensor<5x4x3xf32>
   func.return %y : tensor<5x4x3xf32>
@@ -80,12 +79,27 @@ func.func @constant_weights_go_right_unless_the_right_is_wide(%narrow: tensor<3x
   func.return %a, %b : tensor<40x2xi32>, tensor<40x32xi32>
 }
 
-// CHECK-LABEL: @a_wide_operand_goes_right_if_it_is_contiguous(
-// CHECK-NEXT:  stablehlo.dot_general %narrow, %columns
+// CHECK-LABEL: @the_next_dot_takes_a_result_as_it_lies(
+// CHECK:       [[H:%\w+]] = stablehlo.dot_general %x, %w, contracting_dims = [0] x [1]
+// CHECK-NEXT:  [[A:%\w+]] = stablehlo.abs [[H]]
+// CHECK-NEXT:  stablehlo.dot_general [[A]], %w, contracting_dims = [1] x [1]
 // CHECK-NEXT:  stablehlo.transpose
-// CHECK-NEXT:  stablehlo.dot_general %rows, %narrow
-func.func @a_wide_operand_goes_right_if_it_is_contiguous(%columns: tensor<3x40xi32>, %rows: tensor<40x3xi32>, %narrow: tensor<3x2xi32>) -> (tensor<40x2xi32>, tensor<40x2xi32>) {
-  %a = stablehlo.dot_general %columns, %narrow, contracting_dims = [0] x [0] : (tensor<3x40xi32>, tensor<3x2xi32>) -> tensor<40x2xi32>
-  %b = stablehlo.dot_general %rows, %narrow, contracting_dims = [1] x [0] : (tensor<40x3xi32>, tensor<3x2xi32>) -> tensor<40x2xi32>
-  func.return %a, %b : tensor<40x2xi32>, tensor<40x2xi32>
+func.func @the_next_dot_takes_a_result_as_it_lies(%x: tensor<9x2xi32>) -> tensor<9x2xi32> {
+  %w = stablehlo.constant dense<3> : tensor<9x9xi32>
+  %h = stablehlo.dot_general %w, %x, contracting_dims = [1] x [0] : (tensor<9x9xi32>, tensor<9x2xi32>) -> tensor<9x2xi32>
+  %a = stablehlo.abs %h : tensor<9x2xi32>
+  %y = stablehlo.dot_general %w, %a, contracting_dims = [1] x [0] : (tensor<9x9xi32>, tensor<9x2xi32>) -> tensor<9x2xi32>
+  func.return %y : tensor<9x2xi32>
+}
+
+!large = tensor<1024x384xf32>
+
+// CHECK-LABEL: @a_large_lhs_is_copied_if_it_is_read_often(
+// CHECK-NEXT:  [[ROWS:%\w+]] = stablehlo.transpose %x
+// CHECK-NEXT:  stablehlo.dot_general [[ROWS]], %x, contracting_dims = [1] x [0]
+// CHECK-NEXT:  stablehlo.dot_general %x, %narrow
+func.func @a_large_lhs_is_copied_if_it_is_read_often(%x: !large, %narrow: tensor<1024x2xf32>) -> (tensor<384x384xf32>, tensor<384x2xf32>) {
+  %a = stablehlo.dot_general %x, %x, contracting_dims = [0] x [0] : (!large, !large) -> tensor<384x384xf32>
+  %b = stablehlo.dot_general %x, %narrow, contracting_dims = [0] x [0] : (!large, tensor<1024x2xf32>) -> tensor<384x2xf32>
+  func.return %a, %b : tensor<384x384xf32>, tensor<384x2xf32>
 }

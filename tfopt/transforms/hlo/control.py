@@ -6,7 +6,7 @@ from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import hlo
-from tfopt.dialects.module import terminator
+from tfopt.dialects.module import block_of, terminator
 from tfopt.transforms.passes import unfused_ops
 from tfopt.transforms.prune import remove_dead_ops
 
@@ -17,6 +17,13 @@ def are_same(a: SSAValue, b: SSAValue) -> bool:
     if isinstance(first, hlo.Constant) and isinstance(second, hlo.Constant):
         return first.value == second.value
     return a is b
+
+
+def outermost(op: Operation, value: SSAValue) -> Operation:
+    """The outermost loop around `op` that `value` stays the same in, or else `op`."""
+    while op.parent is not block_of(value) and isinstance(parent := op.parent_op(), hlo.While):
+        op = parent
+    return op
 
 
 def splice(region: Region, before: Operation, arguments: Sequence[SSAValue] = ()) -> list[SSAValue]:

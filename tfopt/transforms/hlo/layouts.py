@@ -18,8 +18,8 @@ from xdsl.rewriter import Rewriter
 
 from tfopt import targets
 from tfopt.dialects import hlo
-from tfopt.dialects.module import block_of
 from tfopt.dialects.types import Spec
+from tfopt.transforms.hlo.control import outermost
 from tfopt.transforms.hlo.rearrange import (
     Ints,
     emit,
@@ -30,11 +30,12 @@ from tfopt.transforms.hlo.rearrange import (
     strides_of,
     transposed,
 )
-from tfopt.transforms.hlo.transposes import swapped
+from tfopt.transforms.hlo.transposes import renumbered, swapped
 from tfopt.transforms.passes import TensorPass, is_free, unfused_ops
 from tfopt.transforms.prune import remove_dead_ops
 
 _FEWEST_FEATURES = 4  # with fewer, vectors are better filled along a line of the image
+_COLUMNS_THAT_REPAY_A_COPY = 256
 
 _ORDER_FREE = (hlo.Elementwise, hlo.Pad, hlo.Slice, hlo.Reverse, hlo.Concatenate, hlo.Reduction)
 _ONE_PER_DIMENSION = {
@@ -78,10 +79,10 @@ class _Assigner:
         dims, (image, filters) = op.params["dimension_numbers"], op.operands
         if op.spec.shape[dims.result[1]] < _FEWEST_FEATURES and image not in self._orders:
             return
-        batch, feature, *space = range(op.spec.rank)
+        batch, feature, *space = range(op.spec.rank)  # in rhs: the outputs, and then the inputs
         roles = [batch, *space, feature], [*space, feature, batch], [batch, *space, feature]
-        if _is_weight_gradient(op):  # its operands are images, and its result is a filter
-            roles = [feature, *space, batch], [feature, *space, batch], [*space, batch, feature]
+        if _is_weight_gradient(op):  # lhs is read a plane at a time, and the result is a filter
+            roles = [batch, feature, *space], [feature, *space, batch], [*space, batch, feature]
         orders = [pick(layout, order) for layout, order in zip(dims, roles, strict=True)]
         if not all(map(is_sorted, orders)) or self._orders.keys() & op.operands:
             new = hlo.ConvolutionDimensions(*(tuple(inverse(order)) for order in roles))
@@ -89,11 +90,42 @@ class _Assigner:
             self._replace(op, operands, orders[2], dimension_numbers=new)
 
     def _dot(self, op: hlo.DotGeneral) -> None:
-        dims, operands = op.params["dot_dimension_numbers"], [*op.operands]
-        lanes = self._target.lanes(op.spec.dtype.itemsize)
-        if _prefers_swap(dims, operands, lanes):
-            dims, order = swapped(op)
-            self._replace(op, operands[::-1], order, dot_dimension_numbers=dims)
+        dims, order = op.params["dot_dimension_numbers"], range(op.spec.rank)
+        operands = [*op.operands]
+        if self._prefers_swap(op):
+            (dims, order), operands = swapped(op), operands[::-1]
+        lying = [self._orders.get(x, range(Spec.of(x).rank)) for x in operands]
+        if self._prefers_long_rows(dims, operands, lying[0]):
+            lying[0] = [d for part in dims.side(0, len(lying[0])) for d in part]
+        for side, x in enumerate(operands):
+            if new := renumbered(dims, side, inverse(lying[side])):
+                dims, operands[side] = new, _laid_out(x, lying[side], op)
+        if operands != [*op.operands] or not is_sorted(order):
+            self._replace(op, operands, order, dot_dimension_numbers=dims)
+
+    def _prefers_swap(self, op: hlo.DotGeneral) -> bool:
+        """Vectors run along the last free dimension of rhs, which is packed if it never changes."""
+        dims, sizes = op.params["dot_dimension_numbers"], list[int]()
+        for side, x in enumerate(map(Spec.of, op.operands)):
+            sizes.append(math.prod(pick(x.shape, dims.side(side, x.rank)[1][-1:])))
+        is_fixed = [
+            isinstance(x.owner, hlo.Constant) or outermost(op, x) is not op for x in op.operands
+        ]
+        wide = 2 * self._target.lanes(op.spec.dtype.itemsize)
+        return is_fixed == [True, False] and sizes[1] < min(sizes[0], wide)
+
+    def _prefers_long_rows(
+        self, dims: hlo.DotDimensions, operands: Sequence[SSAValue], order: Ints
+    ) -> bool:
+        """Whether lhs is large, and is read across its rows often enough to repay a copy."""
+        lhs, rhs = map(Spec.of, operands)
+        batch, _, summed = dims.side(0, lhs.rank)
+        return (
+            lhs.nbytes > self._target.l2_bytes // 4 * math.prod(pick(lhs.shape, batch))
+            and bool(summed)
+            and order[-1] not in summed
+            and math.prod(pick(rhs.shape, dims.side(1, rhs.rank)[1])) >= _COLUMNS_THAT_REPAY_A_COPY
+        )
 
     def _follow(self, op: hlo.HloOp, order: Ints) -> None:
         """Have `op` work on its operands as they lie, if it can."""
@@ -131,10 +163,8 @@ class _Assigner:
 
 def _laid_out(x: SSAValue, order: Ints, user: Operation) -> SSAValue:
     """A transpose that moves data is done outside the loops in which `x` does not change."""
-    if not isinstance(x.owner, Operation) or not is_free(x.owner):
-        while user.parent is not block_of(x) and isinstance(loop := user.parent_op(), hlo.While):
-            user = loop
-    return transposed(x, order, user)
+    stays = isinstance(x.owner, Operation) and is_free(x.owner)
+    return transposed(x, order, user if stays else outermost(user, x))
 
 
 def _is_weight_gradient(op: hlo.Convolution) -> bool:
@@ -146,18 +176,6 @@ def _is_weight_gradient(op: hlo.Convolution) -> bool:
         and op.params["feature_group_count"] == 1
         and window >= math.prod(pick(op.spec.shape, dims.result[2:]))
     )
-
-
-def _prefers_swap(dims: hlo.DotDimensions, operands: Sequence[SSAValue], lanes: int) -> bool:
-    """Vectors run along the last free dimension of rhs. Constants are packed when compiling."""
-    lhs, rhs = map(Spec.of, operands)
-    (_, rows, _), (_, columns, _) = dims.side(0, lhs.rank), dims.side(1, rhs.rank)
-    height = lhs.shape[rows[-1]] if rows else 1
-    width = rhs.shape[columns[-1]] if columns else 1
-    left, right = (isinstance(x.owner, hlo.Constant) for x in operands)
-    if left and not right:
-        return width < min(height, 2 * lanes)
-    return lhs.rank - 1 in rows and 2 * width <= lanes <= height
 
 
 def _is_order_free(op: hlo.HloOp, order: Ints) -> bool:

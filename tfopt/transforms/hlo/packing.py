@@ -10,16 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.ir import BlockArgument
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt import targets
 from tfopt.dialects import hlo
 from tfopt.dialects.base import constant_value
-from tfopt.dialects.module import block_of
 from tfopt.dialects.types import Spec
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Emitter, Evaluator, Tensor
+from tfopt.transforms.hlo.control import outermost
 from tfopt.transforms.hlo.fusion import Fuse
 from tfopt.transforms.hlo.storage import steps
 from tfopt.transforms.passes import TensorPass
@@ -85,7 +85,7 @@ class PackWeights(TensorPass):
                     source = fusion.operands[weights.index]
                     is_free = (
                         constant_value(source) is not None
-                        or _outermost(fusion, source) is not fusion
+                        or outermost(fusion, source) is not fusion
                     )
                     if (panels := _panels(op, is_free, target)) and panels.moves_data:
                         _pack_operand(fusion, op, weights, panels)
@@ -121,18 +121,11 @@ def _panels(op: hlo.Contraction, is_free: bool, target: targets.Target) -> _Pane
     return _Panels(rhs.shape, column, batch, product.best_tile(target).columns)
 
 
-def _outermost(op: Operation, value: SSAValue) -> Operation:
-    """The outermost loop around `op` that `value` stays the same in, or else `op`."""
-    while op.parent is not block_of(value) and isinstance(parent := op.parent_op(), hlo.While):
-        op = parent
-    return op
-
-
 def _pack_operand(
     fusion: hlo.Fusion, op: hlo.Contraction, weights: BlockArgument, panels: _Panels
 ) -> None:
     source = fusion.operands[weights.index]
-    outside = Emitter(InsertPoint.before(_outermost(fusion, source)))
+    outside = Emitter(InsertPoint.before(outermost(fusion, source)))
     outside.location = fusion.location
     if (array := constant_value(source)) is not None:
         packed = outside.constant(panels.pack(Evaluator().constant(array)).value)

@@ -10,7 +10,7 @@ from xdsl.ir import SSAValue
 
 from tfopt.dialects import hlo
 from tfopt.dialects.types import Spec
-from tfopt.transforms.hlo.rearrange import inverse, is_sorted, pick
+from tfopt.transforms.hlo.rearrange import Ints, inverse, is_sorted, pick
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.rules import Op, Rule, RulePass, Term, rule
 
@@ -23,21 +23,25 @@ def swapped(op: hlo.DotGeneral) -> tuple[hlo.DotDimensions, list[int]]:
     return hlo.DotDimensions(dims[1], dims[0], dims[3], dims[2]), order
 
 
+def renumbered(dims: hlo.DotDimensions, side: int, places: Ints) -> hlo.DotDimensions | None:
+    """The dimensions of a dot once those of one operand have gone to `places`.
+
+    The free dimensions must keep their order, which is also theirs in the result.
+    """
+    lists = [*dims]
+    lists[side], free, lists[2 + side] = (pick(places, x) for x in dims.side(side, len(places)))
+    return hlo.DotDimensions(*lists) if is_sorted(free) else None
+
+
 @rule(Op(hlo.DotGeneral, "lhs", "rhs", name="op"), Numerics.EXACT)
 def transpose_into_dot(*, op: hlo.DotGeneral) -> Term | None:
-    """The free dimensions must keep their order, which is that of the result's."""
-    dims = op.params["dot_dimension_numbers"]
+    dims, operands = op.params["dot_dimension_numbers"], [*op.operands]
     for side, transpose in enumerate(x.owner for x in op.operands):
-        if isinstance(transpose, hlo.Transpose):
-            order, operands, lists = transpose.params["permutation"], [*op.operands], [*dims]
-            batch, free, contracted = (pick(order, part) for part in dims.side(side, len(order)))
-            if is_sorted(free):
-                operands[side], lists[side], lists[2 + side] = (
-                    *transpose.operands,
-                    batch,
-                    contracted,
-                )
-                return Op.like(op, *operands, dot_dimension_numbers=hlo.DotDimensions(*lists))
+        if isinstance(transpose, hlo.Transpose) and (
+            new := renumbered(dims, side, transpose.params["permutation"])
+        ):
+            operands[side] = transpose.operands[0]
+            return Op.like(op, *operands, dot_dimension_numbers=new)
     return None
 
 
