@@ -93,6 +93,7 @@ def slice_of_pad(x: Tensor, fill: Tensor, pad: hlo.HloOp, op: hlo.HloOp) -> Tens
 
 @rule(Op(hlo.Pad, "x", "fill"), EXACT)
 def pad_nothing(x: Tensor, op: hlo.HloOp) -> Tensor | None:
+    """A pad that keeps the shape, and neither shifts nor crops."""
     return None if any(op.params["edge_padding_low"]) or _crops(op) else x
 
 
@@ -141,6 +142,7 @@ def rejoin_slices(x: Tensor, op: hlo.HloOp, dimension: int) -> Tensor | None:
 
 
 RULES = [
+    # Like any rule, this one applies only where it keeps the type.
     Rule("move-nothing", Op((hlo.Reshape, hlo.Slice, hlo.Concatenate), "x"), "x", EXACT),
     Rule("merge-reshapes", reshape(reshape("x")), lambda x, shape: lax.reshape(x, shape), EXACT),
     merge_transposes,
