@@ -321,7 +321,7 @@ func.func @no_always_at_least_zero__any_sign(%x: !floats) -> !bools {
   func.return %1 : !bools
 }
 
-// CHECK-LABEL: @merge_sums(
+// CHECK-LABEL: @sum_of_sums(
 // DEFAULT-NEXT: stablehlo.constant
 // DEFAULT-NEXT: stablehlo.reduce
 // DEFAULT-NEXT: stablehlo.reduce
@@ -329,19 +329,19 @@ func.func @no_always_at_least_zero__any_sign(%x: !floats) -> !bools {
 // FAST-NEXT: [[A:%\w+]] = stablehlo.constant dense<0.0>
 // FAST-NEXT: [[B:%\w+]] = stablehlo.reduce(%x init: [[A]]) applies stablehlo.add across dimensions = [0, 1]
 // FAST-NEXT: func.return [[B]]
-func.func @merge_sums(%x: tensor<2x3x4xf32>) -> tensor<4xf32> {
+func.func @sum_of_sums(%x: tensor<2x3x4xf32>) -> tensor<4xf32> {
   %0 = stablehlo.constant dense<0.0> : tensor<f32>
   %1 = stablehlo.reduce(%x init: %0) applies stablehlo.add across dimensions = [1] : (tensor<2x3x4xf32>, tensor<f32>) -> tensor<2x4xf32>
   %2 = stablehlo.reduce(%1 init: %0) applies stablehlo.add across dimensions = [0] : (tensor<2x4xf32>, tensor<f32>) -> tensor<4xf32>
   func.return %2 : tensor<4xf32>
 }
 
-// CHECK-LABEL: @no_merge_sums__counted_initial(
+// CHECK-LABEL: @no_sum_of_sums__counted_initial(
 // CHECK-NEXT: stablehlo.constant
 // CHECK-NEXT: stablehlo.reduce
 // CHECK-NEXT: stablehlo.reduce
 // CHECK-NEXT: func.return
-func.func @no_merge_sums__counted_initial(%x: tensor<2x3x4xf32>) -> tensor<4xf32> {
+func.func @no_sum_of_sums__counted_initial(%x: tensor<2x3x4xf32>) -> tensor<4xf32> {
   %0 = stablehlo.constant dense<1.0> : tensor<f32>
   %1 = stablehlo.reduce(%x init: %0) applies stablehlo.add across dimensions = [1] : (tensor<2x3x4xf32>, tensor<f32>) -> tensor<2x4xf32>
   %2 = stablehlo.reduce(%1 init: %0) applies stablehlo.add across dimensions = [0] : (tensor<2x4xf32>, tensor<f32>) -> tensor<4xf32>

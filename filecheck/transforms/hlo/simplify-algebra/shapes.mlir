@@ -953,35 +953,35 @@ func.func @no_reduce_one_element__other_axis(%x: tensor<3x1xf32>, %v: tensor<f32
   func.return %0 : tensor<1xf32>
 }
 
-// CHECK-LABEL: @merge_reductions(
+// CHECK-LABEL: @reduce_of_reduce(
 // CHECK-NEXT: [[A:%\w+]] = stablehlo.constant dense<0xFF800000>
 // CHECK-NEXT: [[B:%\w+]] = stablehlo.reduce(%x init: [[A]]) applies stablehlo.maximum across dimensions = [0, 2]
 // CHECK-NEXT: func.return [[B]]
-func.func @merge_reductions(%x: tensor<2x3x4xf32>) -> tensor<3xf32> {
+func.func @reduce_of_reduce(%x: tensor<2x3x4xf32>) -> tensor<3xf32> {
   %0 = stablehlo.constant dense<0xFF800000> : tensor<f32>
   %1 = stablehlo.reduce(%x init: %0) applies stablehlo.maximum across dimensions = [0] : (tensor<2x3x4xf32>, tensor<f32>) -> tensor<3x4xf32>
   %2 = stablehlo.reduce(%1 init: %0) applies stablehlo.maximum across dimensions = [1] : (tensor<3x4xf32>, tensor<f32>) -> tensor<3xf32>
   func.return %2 : tensor<3xf32>
 }
 
-// CHECK-LABEL: @no_merge_reductions__other_combiner(
+// CHECK-LABEL: @no_reduce_of_reduce__other_combiner(
 // CHECK-NEXT: stablehlo.constant
 // CHECK-NEXT: stablehlo.reduce
 // CHECK-NEXT: stablehlo.reduce
 // CHECK-NEXT: func.return
-func.func @no_merge_reductions__other_combiner(%x: tensor<2x3x4xf32>) -> tensor<3xf32> {
+func.func @no_reduce_of_reduce__other_combiner(%x: tensor<2x3x4xf32>) -> tensor<3xf32> {
   %0 = stablehlo.constant dense<0.0> : tensor<f32>
   %1 = stablehlo.reduce(%x init: %0) applies stablehlo.maximum across dimensions = [0] : (tensor<2x3x4xf32>, tensor<f32>) -> tensor<3x4xf32>
   %2 = stablehlo.reduce(%1 init: %0) applies stablehlo.minimum across dimensions = [1] : (tensor<3x4xf32>, tensor<f32>) -> tensor<3xf32>
   func.return %2 : tensor<3xf32>
 }
 
-// CHECK-LABEL: @no_merge_reductions__counted_initial(
+// CHECK-LABEL: @no_reduce_of_reduce__counted_initial(
 // CHECK-NEXT: stablehlo.constant
 // CHECK-NEXT: stablehlo.reduce
 // CHECK-NEXT: stablehlo.reduce
 // CHECK-NEXT: func.return
-func.func @no_merge_reductions__counted_initial(%x: tensor<2x3x4xi32>) -> tensor<3xi32> {
+func.func @no_reduce_of_reduce__counted_initial(%x: tensor<2x3x4xi32>) -> tensor<3xi32> {
   %0 = stablehlo.constant dense<1> : tensor<i32>
   %1 = stablehlo.reduce(%x init: %0) applies stablehlo.add across dimensions = [0] : (tensor<2x3x4xi32>, tensor<i32>) -> tensor<3x4xi32>
   %2 = stablehlo.reduce(%1 init: %0) applies stablehlo.add across dimensions = [1] : (tensor<3x4xi32>, tensor<i32>) -> tensor<3xi32>

@@ -144,8 +144,8 @@ def outer_product(
 
 RULES = [
     reduce_one_element,
-    Rule("merge-reductions", _NESTED, _merged, EXACT, when=_is_in_any_order),
-    Rule("merge-sums", _NESTED, _merged, FAST),  # regroups
+    Rule("reduce-of-reduce", _NESTED, _merged, EXACT, when=_is_in_any_order),
+    Rule("sum-of-sums", _NESTED, _merged, FAST),  # regroups
     reduce_of_transpose,
     reduce_of_reshape,
     reduce_of_concatenation,
