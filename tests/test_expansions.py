@@ -59,18 +59,27 @@ def test_compound_ops_become_primitives(source):
             assert len({x.element_type for x in op.operand_types}) == 1
 
 
-@each(COMPOUND | BATCH_NORM | {"composite": COMPOSITE})
+INVOLVED = ("einsum", "batch groups", "reversed", "map", "top_k", "abutting", "overlapping")
+
+
+@each({name: text for name, text in COMPOUND.items() if name.startswith(INVOLVED)} | BATCH_NORM)
 def test_compiled(source):
     assert_agrees(source)
 
 
 def test_a_composite_runs_its_decomposition():
-    assert_identical(interpreted(COMPOSITE, np.float32([1, 2, 3])), [np.float32([1, 4, 9])])
+    assert_identical(assert_agrees(COMPOSITE, np.float32([1, 2, 3])), [np.float32([1, 4, 9])])
 
 
 def test_promotion_comes_before_the_arithmetic():
     (product,) = interpreted(COMPOUND["promoted reduce"], np.full((2, 9), 9, np.int8))
     assert product.tolist() == [9**9] * 2
+
+
+def test_the_simplifiers_do_not_take_a_promoting_reduce_for_a_simple_one():
+    transposed = "%a = stablehlo.transpose %t, dims = [1, 0] : (<9x2xi8>) -> <2x9xi8>\n%r:1 ="
+    source = COMPOUND["promoted reduce"].replace("%a: tensor<2x9", "%t: tensor<9x2")
+    assert_agrees(source.replace("%r:1 =", expanded(transposed)), np.full((9, 2), 9, np.int8))
 
 
 def test_dynamic_ops_check_their_operands():

@@ -30,7 +30,7 @@ _ADVICE = {
     r"stablehlo\.(infeed|outfeed|send|recv)": _NO_HOST,
     r"stablehlo\.(set_dimension_size|bounds|type_extensions)|shape\.": _STATIC,
     r"stablehlo\.uniform_|quant\.": _UNQUANTIZED,
-    r"vhlo\.|mhlo\.": "convert the module to StableHLO",
+    r"chlo\.|mhlo\.|vhlo\.": "convert the module to StableHLO",
     r"dense_resource": "write constants in place, as dense<...>",
 }
 

@@ -5,8 +5,7 @@
 
 // Where windows abut, each element asks its window whether it was found: nothing is scattered.
 // CHECK-LABEL: @abutting_windows(
-// CHECK:       stablehlo.reduce_window
-// CHECK-NOT:   stablehlo.scatter
+// CHECK-NOT:   stablehlo.reduce_window
 // CHECK:       stablehlo.compare EQ, {{.*}} -> tensor<4x2xi1>
 // CHECK-NOT:   stablehlo.scatter
 // CHECK:       func.return

@@ -68,10 +68,15 @@ class Promoting(HloOp):
     """
 
     @property
+    def promotes(self) -> bool:
+        pairs = zip(self.operands, self.results, strict=False)
+        return any(Spec.of(x).dtype != Spec.of(result).dtype for x, result in pairs)
+
+    @property
     def params(self) -> dict[str, Any]:
-        dtypes = tuple(map(dtype_of, self.result_types))
-        is_wider = dtypes != tuple(map(dtype_of, self.operand_types[: len(dtypes)]))
-        return super().params | ({"dtypes": dtypes} if is_wider else {})
+        if not self.promotes:
+            return super().params
+        return super().params | {"dtypes": tuple(map(dtype_of, self.result_types))}
 
     @staticmethod
     def operand_dtypes(given: Sequence[np.dtype], wider: Sequence[np.dtype]) -> list[np.dtype]:
@@ -107,7 +112,8 @@ class Reduction(Promoting):
 
     @property
     def combiners(self) -> list[type[Elementwise]] | None:
-        return combiners_of(self.body)
+        """None too if it promotes, so that no rewrite takes it for a simple reduction."""
+        return None if self.promotes else combiners_of(self.body)
 
 
 def _reduced_tensors(operands: Sequence[Spec], params: Mapping[str, Any]) -> Sequence[Spec]:
@@ -143,8 +149,7 @@ class Reduce(Reduction):
     @property
     def _applied(self) -> type[Elementwise] | None:
         """The op that the short form names, if that form will do."""
-        is_plain = len(self.results) == 1 and self.body.block.arg_types[0] == self.operand_types[1]
-        combiners = self.combiners if is_plain else None
+        combiners = self.combiners if len(self.results) == 1 else None
         return combiners[0] if combiners else None
 
     def print_head(self, printer: Printer) -> Sequence[str]:

@@ -1,5 +1,6 @@
 """Finding elements: the largest of each row, and the best of each window."""
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,6 +13,8 @@ from tfopt.semantics import lax
 from tfopt.semantics.builders import Builder, Function, Tensor
 
 Ints = Sequence[int]
+
+_LARGEST_TILE = 9  # its elements are compared by an op each
 
 
 def top_k(x: Tensor, *, k: int) -> list[Tensor]:
@@ -35,9 +38,21 @@ def select_and_scatter(
     source, initial = lax.convert(source, dtype), lax.convert(initial, dtype)
     if not x.spec.size or not source.spec.size:
         return initial.broadcast_to(x.shape)
-    if all(window.extent == window.stride and not window.is_padded for window in windows):
-        return _over_tiles(x, source, initial, select, scatter, params["window_dimensions"])
-    found = _find(select, x, _numbered(x.builder, x.shape), params)
+
+    def better(best: Tensor, found: Tensor, element: Tensor, place: Tensor) -> list[Tensor]:
+        """Padding has the place -1, which a scatter skips if nothing else is found."""
+        stays = (place < 0) | ((found >= 0) & select(best, element)[0])
+        return [lax.select(stays, best, element), lax.select(stays, found, place)]
+
+    extents = params["window_dimensions"]
+    abut = all(window.extent == window.stride and not window.is_padded for window in windows)
+    if abut and math.prod(extents) <= _LARGEST_TILE:
+        return _over_tiles(x, source, initial, better, scatter, extents)
+    places = _numbered(x.builder, x.shape)
+    operands = x, places, x.scalar(0), places.scalar(-1)
+    _, found = x.builder.apply_all(
+        hlo.ReduceWindow, *operands, **{**params, "regions": [better], "dtypes": ()}
+    )
     flat = initial.broadcast_to([x.spec.size]).apply(
         hlo.Scatter,
         found,
@@ -49,30 +64,23 @@ def select_and_scatter(
 
 
 def _over_tiles(
-    x: Tensor, source: Tensor, initial: Tensor, select: Function, scatter: Function, extents: Ints
+    x: Tensor, source: Tensor, initial: Tensor, better: Function, scatter: Function, extents: Ints
 ) -> Tensor:
     """Where windows abut, each element can ask its one window whether it was found."""
     sides = list(zip(source.shape, extents, strict=True))
     tiles, covered = [n for side in sides for n in side], [count * n for count, n in sides]
     window = [n for extent in extents for n in (1, extent)]
-    places = _numbered(x.builder, window).broadcast_to(tiles)
     elements = lax.reshape(lax.crop(x, covered), tiles)
-    found = _find(select, elements, places, {"window_dimensions": window})
-    (sums,) = lax.merge_each(scatter, initial, lax.reshape(source, found.shape))
+    places = _numbered(x.builder, window)
+    cuts = (
+        tuple(cut for t in tap for cut in (slice(None), slice(t, t + 1)))
+        for tap in np.ndindex(*extents)
+    )
+    taps = [[elements[cut], places.scalar(place)] for place, cut in enumerate(cuts)]
+    _, found = functools.reduce(lambda best, tap: lax.merge_each(better, *best, *tap), taps)
+    (sums,) = lax.merge_each(scatter, initial, lax.reshape(source, taps[0][0].shape))
     result = lax.reshape(lax.select(found.eq(places), sums, initial), covered)
     return lax.pad(result, initial, [(0, a - b) for a, b in zip(x.shape, covered, strict=True)])
-
-
-def _find(select: Function, x: Tensor, places: Tensor, window: Mapping[str, Any]) -> Tensor:
-    """The place of each window's best element, or -1 (which a scatter skips) if all is padding."""
-
-    def better(best: Tensor, found: Tensor, element: Tensor, place: Tensor) -> list[Tensor]:
-        stays = (place < 0) | ((found >= 0) & select(best, element)[0])
-        return [lax.select(stays, best, element), lax.select(stays, found, place)]
-
-    params = {**window, "regions": [better], "dtypes": ()}
-    operands = x, places, x.scalar(0), places.scalar(-1)
-    return x.builder.apply_all(hlo.ReduceWindow, *operands, **params)[1]
 
 
 def _numbered(builder: Builder, shape: Ints) -> Tensor:

@@ -22,7 +22,7 @@ def _running_totals(
 ) -> list[Tensor] | None:
     count, windows = len(op.results), op.windows(params)
     axis = hlo.scanned_axis(windows, operands[0].shape)
-    if axis is None or "dtypes" in params:  # expand-ops promotes first
+    if axis is None or op.promotes:  # expand-ops promotes first
         return None
     if (combiners := op.combiners) and any(is_half(x.dtype) for x in operands):
         return _in_single_precision(operands, combiners, params)
