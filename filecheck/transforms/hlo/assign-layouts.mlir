@@ -52,6 +52,18 @@ func.func @reshapes_and_reductions(%x: !image, %w: !filter, %start: !f) -> (tens
   func.return %peaks, %flat : tensor<2x2xf32>, tensor<2x24xf32>
 }
 
+// CHECK-LABEL: @upsampling(
+// CHECK:       stablehlo.convolution
+// CHECK-NEXT:  stablehlo.broadcast_in_dim {{.*}} -> tensor<2x6x3x4xf32>
+// CHECK-NEXT:  stablehlo.reshape {{.*}} -> tensor<2x18x4xf32>
+// CHECK-NEXT:  stablehlo.transpose
+func.func @upsampling(%x: !image, %w: !filter) -> tensor<2x4x18xf32> {
+  %y = stablehlo.convolution(%x, %w) dim_numbers = [b, f, 0]x[o, i, 0]->[b, f, 0], window = {} : (!image, !filter) -> !image
+  %repeated = stablehlo.broadcast_in_dim %y, dims = [0, 1, 2] : (!image) -> tensor<2x4x6x3xf32>
+  %z = stablehlo.reshape %repeated : (tensor<2x4x6x3xf32>) -> tensor<2x4x18xf32>
+  func.return %z : tensor<2x4x18xf32>
+}
+
 // CHECK-LABEL: @a_weight_gradient(
 // CHECK:       dim_numbers = [b, f, 0]x[i, 0, o]->[0, b, f]
 func.func @a_weight_gradient(%x: !image, %g: tensor<2x5x4xf32>) -> tensor<5x4x3xf32> {

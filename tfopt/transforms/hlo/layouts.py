@@ -67,8 +67,10 @@ class _Assigner:
                 self._convolution(op)
             elif isinstance(op, hlo.DotGeneral):
                 self._dot(op)
-            elif isinstance(op, hlo.HloOp) and (laid := self._orders.keys() & op.operands):
-                self._follow(op, self._orders[next(x for x in op.operands if x in laid)])
+            elif laid := [x for x in op.operands if x in self._orders]:
+                # A broadcast can have any order for nothing, so it has the last say.
+                leader = min(laid, key=lambda x: isinstance(x.owner, hlo.BroadcastInDim))
+                self._follow(op, self._orders[leader])
         if self._changed:
             remove_dead_ops(function.body.block)
             for op in unfused_ops(function):
@@ -104,15 +106,21 @@ class _Assigner:
             self._replace(op, operands, order, dot_dimension_numbers=dims)
 
     def _prefers_swap(self, op: hlo.DotGeneral) -> bool:
-        """Vectors run along the last free dimension of rhs, which is packed if it never changes."""
-        dims, sizes = op.params["dot_dimension_numbers"], list[int]()
-        for side, x in enumerate(map(Spec.of, op.operands)):
-            sizes.append(math.prod(pick(x.shape, dims.side(side, x.rank)[1][-1:])))
-        is_fixed = [
-            isinstance(x.owner, hlo.Constant) or outermost(op, x) is not op for x in op.operands
-        ]
+        """Vectors run along the last free dimension of rhs, which is packed if it never changes.
+
+        Packing before a loop takes time, which a product with a vector does not win back.
+        """
+        dims, (lhs, rhs) = op.params["dot_dimension_numbers"], op.operands
+        rows, columns = (
+            math.prod(pick(x.shape, dims.side(side, x.rank)[1][-1:]))
+            for side, x in enumerate(map(Spec.of, op.operands))
+        )
+
+        def is_fixed(x: SSAValue) -> bool:
+            return isinstance(x.owner, hlo.Constant) or (columns > 1 and outermost(op, x) is not op)
+
         wide = 2 * self._target.lanes(op.spec.dtype.itemsize)
-        return is_fixed == [True, False] and sizes[1] < min(sizes[0], wide)
+        return columns < min(rows, wide) and is_fixed(lhs) and not is_fixed(rhs)
 
     def _prefers_long_rows(
         self, dims: hlo.DotDimensions, operands: Sequence[SSAValue], order: Ints
@@ -127,7 +135,7 @@ class _Assigner:
             and math.prod(pick(rhs.shape, dims.side(1, rhs.rank)[1])) >= _COLUMNS_THAT_REPAY_A_COPY
         )
 
-    def _follow(self, op: hlo.HloOp, order: Ints) -> None:
+    def _follow(self, op: Operation, order: Ints) -> None:
         """Have `op` work on its operands as they lie, if it can."""
         x, places = op.operands[0], inverse(order)
         if isinstance(op, hlo.Transpose):
@@ -135,12 +143,16 @@ class _Assigner:
             self._restore(op, [source], pick(inverse(op.params["permutation"]), order))
         elif isinstance(op, hlo.BroadcastInDim):
             dims = pick(op.params["broadcast_dimensions"], order)
-            self._replace(op, [transposed(x, order, op)], (), broadcast_dimensions=dims)
+            after = _with_other_dimensions(dims, op.spec.rank)
+            new = {"broadcast_dimensions": pick(inverse(after), dims)}
+            self._replace(
+                op, [transposed(x, order, op)], after, shape=pick(op.spec.shape, after), **new
+            )
         elif isinstance(op, hlo.Reshape):
             if (after := _order_after_reshape(Spec.of(x).shape, order, op.spec.shape)) is not None:
                 source = reshaped(transposed(x, order, op), pick(op.spec.shape, after), op)
                 self._restore(op, [source], after)
-        elif _is_order_free(op, order):
+        elif isinstance(op, hlo.HloOp) and _is_order_free(op, order):
             operands = [_laid_out(x, order, op) if Spec.of(x).rank else x for x in op.operands]
             params = {name: _reordered(name, x, order, places) for name, x in op.params.items()}
             if isinstance(op, hlo.Reduce):
@@ -207,12 +219,21 @@ def _order_after_reshape(old: Ints, order: Ints, new: Ints) -> Ints | None:
     long = [d for d in order if old[d] > 1]
     groups = list(dict.fromkeys(bisect_right(cuts, old_strides[d]) for d in long))
 
-    def place(size: int, stride: int) -> int:
-        return groups.index(bisect_right(cuts, stride)) if size > 1 else -1
+    def sorted_by_group(shape: Ints, strides: Ints) -> list[int]:
+        dims = (d for d, size in enumerate(shape) if size > 1)
+        return sorted(dims, key=lambda d: groups.index(bisect_right(cuts, strides[d])))
 
-    if long != sorted(sorted(long), key=lambda d: place(old[d], old_strides[d])):
+    if long != sorted_by_group(old, old_strides):
         return None
-    return sorted(range(len(new)), key=lambda d: place(new[d], new_strides[d]))
+    return _with_other_dimensions(sorted_by_group(new, new_strides), len(new))
+
+
+def _with_other_dimensions(order: Ints, rank: int) -> list[int]:
+    """Complete an order. Each missing dimension follows the one before it, as in the shape."""
+    whole = list(order)
+    for d in sorted(set(range(rank)) - set(order)):
+        whole.insert(whole.index(d - 1) + 1 if d else 0, d)
+    return whole
 
 
 def _moves_nothing(op: hlo.Transpose) -> bool:
