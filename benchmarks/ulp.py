@@ -35,8 +35,7 @@ class Sampler:
         step = 2**self.info.bits // self.count
         bits = np.arange(self.count, dtype=np.uint64) * np.uint64(step)
         bits += self.random.integers(0, step, self.count, np.uint64)
-        with np.errstate(invalid="ignore"):
-            patterns = bits.astype(f"u{self.info.bits // 8}").view(self.info.dtype).astype(float)
+        patterns = bits.astype(f"u{self.info.bits // 8}").view(self.info.dtype).astype(float)
         return self.random.permutation(patterns)
 
     def uniform(self, low: float, high: float) -> Array:
@@ -112,10 +111,12 @@ def powers(draw: Sampler) -> list[Array]:
 
 
 def series(draw: Sampler) -> list[Array]:
+    """For an odd s it has a zero between each two poles, where only an absolute bound holds."""
     return joined(
         (1 + draw.sizes(-20, 4), draw.sizes(-20, 30)),
         (draw.sizes(0, 7), draw.uniform(0, 30)),
         (2 * draw.integers(1, 6), draw.uniform(-40, 0)),
+        (2 * draw.integers(1, 6) + 1, draw.integers(-40, -1) + draw.uniform(-0.3, 0.3)),
     )
 
 
@@ -124,6 +125,7 @@ def derivatives(draw: Sampler) -> list[Array]:
         (draw.integers(0, 20), draw.sizes(-20, 30)),
         (draw.integers(0, 120), draw.uniform(0, 60)),
         (2 * draw.integers(0, 5) + 1, draw.uniform(-40, 0)),
+        (2 * draw.integers(1, 5), draw.integers(-40, -1) + draw.uniform(-0.3, 0.3)),
     )
 
 
@@ -153,37 +155,37 @@ class Function:
 
 
 FUNCTIONS = [
-    Function("stablehlo.exponential", mp.exp, exponents, (2, 2)),
-    Function("stablehlo.exponential_minus_one", mp.expm1, exponents, (2, 2)),
+    Function("stablehlo.exponential", mp.exp, exponents, (2.5, 2)),
+    Function("stablehlo.exponential_minus_one", mp.expm1, exponents, (2, 2.5)),
     Function("stablehlo.logistic", lambda x: 1 / (1 + mp.exp(-x)), exponents, (3, 3)),
     Function("stablehlo.tanh", mp.tanh, around(math.log(2) / 4, 9, 19), (3, 3)),
-    Function("chlo.sinh", mp.sinh, exponents, (2, 2)),
-    Function("chlo.cosh", mp.cosh, exponents, (2, 2)),
-    Function("stablehlo.log", mp.log, around(0.5**0.5, 2**0.5), (2, 2)),
-    Function("stablehlo.log_plus_one", mp.log1p, around(1 - 0.5**0.5, 2**0.5 - 1), (2, 2)),
-    Function("chlo.asinh", mp.asinh, around(2.0**24, 2.0**53), (3, 3)),
+    Function("chlo.sinh", mp.sinh, exponents, (2.5, 2)),
+    Function("chlo.cosh", mp.cosh, exponents, (2.5, 2)),
+    Function("stablehlo.log", mp.log, around(0.5**0.5, 2**0.5), (1.5, 2)),
+    Function("stablehlo.log_plus_one", mp.log1p, around(1 - 0.5**0.5, 2**0.5 - 1), (1.5, 2)),
+    Function("chlo.asinh", mp.asinh, around(2.0**24, 2.0**53), (2.5, 2.5)),
     Function("chlo.acosh", mp.acosh, around(2.0**24, 2.0**53), (3, 3)),
-    Function("chlo.atanh", mp.atanh, around(0.5), (3, 3)),
-    Function("stablehlo.power", mp.power, powers, (2, 2)),
+    Function("chlo.atanh", mp.atanh, around(0.5), (2.5, 2.5)),
+    Function("stablehlo.power", mp.power, powers, (1.5, 1.5)),
     Function("stablehlo.cbrt", lambda x: mp.sign(x) * mp.cbrt(abs(x)), around(8), (1, 1)),
     Function("stablehlo.rsqrt", lambda x: 1 / mp.sqrt(x), around(4), (1.5, 1.5)),
-    Function("stablehlo.sine", mp.sin, angles, (2, 2)),
-    Function("stablehlo.cosine", mp.cos, angles, (2, 2)),
+    Function("stablehlo.sine", mp.sin, angles, (2, 2.5)),
+    Function("stablehlo.cosine", mp.cos, angles, (2, 2.5)),
     Function("stablehlo.tan", mp.tan, angles, (4, 4)),
     Function("chlo.asin", mp.asin, around(0.5), (3, 3)),
-    Function("chlo.acos", mp.acos, around(0.5), (2, 2)),
+    Function("chlo.acos", mp.acos, around(0.5), (1.5, 1.5)),
     Function("chlo.atan", mp.atan, around(2), (2, 2)),
     Function("stablehlo.atan2", mp.atan2, directions, (2, 2)),
-    Function("chlo.erf", mp.erf, around(4, 6), (3, 3)),
-    Function("chlo.erfc", lambda x: mp.erfc(min(x, 99)), around(0.5, 9.19, 26.54), (4, 4)),
-    Function("chlo.erf_inv", mp.erfinv, around(0.99876), (4, 4), effort=8),
+    Function("chlo.erf", mp.erf, around(4, 6), (4, 2)),
+    Function("chlo.erfc", lambda x: mp.erfc(min(x, 99)), around(0.5, 9.19, 26.54), (6, 6)),
+    Function("chlo.erf_inv", mp.erfinv, around(0.99876), (3.5, 3.5), effort=8),
     Function(
-        "chlo.bessel_i1e", lambda x: mp.besseli(1, x) * mp.exp(-abs(x)), around(8), (8, 8), effort=3
+        "chlo.bessel_i1e", lambda x: mp.besseli(1, x) * mp.exp(-abs(x)), around(8), (5, 5), effort=3
     ),
-    Function("chlo.lgamma", lambda x: mp.loggamma(x).real, around(0.5, 1.5, 2, 5.5), (1, 8), True),
-    Function("chlo.digamma", mp.digamma, around(1.4616321449683622, 2, 3, 4), (1, 8), True),
-    Function("chlo.polygamma", _polygamma, derivatives, (1, 8), effort=30),
-    Function("chlo.zeta", _zeta, series, (1, 8), effort=30),
+    Function("chlo.lgamma", lambda x: mp.loggamma(x).real, around(0.5, 1.5, 2, 5.5), (1, 10), True),
+    Function("chlo.digamma", mp.digamma, around(1.4616321449683622, 2, 3, 4), (1, 10), True),
+    Function("chlo.polygamma", _polygamma, derivatives, (1, 10), True, effort=30),
+    Function("chlo.zeta", _zeta, series, (1, 10), effort=30),
 ]
 
 
@@ -208,31 +210,32 @@ def flushed(x: Array) -> Array:
 class Trial:
     """Inputs for one function and type, and the exact results."""
 
+    @np.errstate(all="ignore")
     def __init__(self, function: Function, type: str, samples: int, seed: int = 0) -> None:
         self.function, self.type, self._info = function, type, np.finfo(DTYPES[type])
         if type == "f64":
             samples //= SAMPLES_PER_SLOW_SAMPLE * function.effort
-        with np.errstate(all="ignore"):
-            draw = Sampler(DTYPES[type], max(samples // 5, 2), seed)
-            drawn = function.inputs(draw)
-            drawn = joined(drawn, draw.special(len(drawn)))
-            size = math.ceil(drawn[0].size / 64) * 64  # whole vectors compile sooner
-            self.inputs = [np.resize(x, size).astype(DTYPES[type]) for x in drawn]
-            seen = [flushed(x).astype(float) for x in self.inputs]
+        draw = Sampler(DTYPES[type], max(samples // 5, 2), seed)
+        drawn = function.inputs(draw)
+        drawn = joined(drawn, draw.special(len(drawn)))
+        size = math.ceil(drawn[0].size / 64) * 64  # whole vectors compile sooner
+        self.inputs = [np.resize(x, size).astype(DTYPES[type]) for x in drawn]
+        seen = [flushed(x).astype(float) for x in self.inputs]
         self._exact = reference(function.op, *seen)
         self._rest = np.zeros_like(self._exact)  # what a float64 cannot hold of the exact result
         if type == "f64":
             self._refine(seen)
         self._scale = abs(self._exact)
         if function.reflects:
-            terms = np.fmax(abs(reference(function.op, 1 - seen[0])), 1)
-            self._scale = np.where(seen[0] < 0, np.fmax(self._scale, terms), self._scale)
+            terms = np.fmax(abs(reference(function.op, *seen[:-1], 1 - seen[-1])), 1)
+            self._scale = np.where(seen[-1] < 0, np.fmax(self._scale, terms), self._scale)
 
     def _refine(self, inputs: Sequence[Array]) -> None:
         """mpmath lacks IEEE's special values, so for those the reference stands."""
         ordinary = np.all([np.isfinite(x) for x in (*inputs, self._exact)], axis=0)
+        ordinary &= np.all(inputs, axis=0) | (self.function.name == "polygamma")  # of order 0
         with mp.workprec(160):
-            for n in np.flatnonzero(ordinary & np.all(inputs, axis=0)):
+            for n in np.flatnonzero(ordinary):
                 exact = mp.re(self.function.exact(*(mp.mpf(x[n]) for x in inputs)))
                 self._exact[n], self._rest[n] = float(exact), float(exact - float(exact))
 

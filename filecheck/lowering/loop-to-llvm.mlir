@@ -19,6 +19,26 @@ builtin.module attributes {tfopt.arena_bytes = 0 : i64, tfopt.type = (tensor<64x
     func.return
   }
 
+  // The division waits for the branch. The product does not, since both choices need it.
+  // CHECK-LABEL: llvm.func internal @tfopt.rare_work_waits(
+  // CHECK-NOT:   llvm.fdiv
+  // CHECK:       llvm.fmul
+  // CHECK-NOT:   llvm.fdiv
+  // CHECK:       llvm.vector.reduce.or.v4i1
+  // CHECK:       llvm.cond_br
+  // CHECK:       llvm.fdiv
+  // CHECK:       llvm.store
+  func.func private @rare_work_waits(%x: !buffer, %y: !buffer) {
+    %v = loop.load %x[0] : !buffer, vector<4xf32>
+    %square = loop.mul %v, %v : vector<4xf32>
+    %ratio = loop.div %v, %square : vector<4xf32>
+    %less = loop.compare lt %square, %v : (vector<4xf32>, vector<4xf32>) -> vector<4xi1>
+    %r = loop.rarely %less, %ratio, %square
+      : (vector<4xi1>, vector<4xf32>, vector<4xf32>) -> vector<4xf32>
+    loop.store %r, %y[0] : !buffer, vector<4xf32>
+    func.return
+  }
+
   // CHECK-LABEL: llvm.func internal @tfopt.ragged(
   // CHECK:       llvm.masked.load.v4f32
   // CHECK:       llvm.masked.store.v4f32

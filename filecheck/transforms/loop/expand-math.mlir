@@ -19,6 +19,28 @@ func.func @tanh_keeps_the_sign(%x: f64) -> f64 {
   func.return %y : f64
 }
 
+// Only the rare choice needs the 64-bit arithmetic of a huge angle.
+// CHECK-LABEL: @sin_sets_huge_angles_aside(
+// CHECK:       [[HUGE:%\w+]] = loop.compare gt {{.*}} : (vector<8xf32>, vector<8xf32>) -> vector<8xi1>
+// CHECK:       loop.mul {{.*}} : vector<8xui64>
+// CHECK-COUNT-3: loop.exact_fma
+// CHECK-NOT:   ui64
+// CHECK:       loop.rarely [[HUGE]],
+func.func @sin_sets_huge_angles_aside(%x: vector<8xf32>) -> vector<8xf32> {
+  %y = loop.sin %x : vector<8xf32>
+  func.return %y : vector<8xf32>
+}
+
+// CHECK-LABEL: @zeta_sums_in_a_loop_of_float64s(
+// CHECK:       loop.convert %s : (f32) -> f64
+// CHECK:       loop.reduce add (%{{\w+}} to 10)
+// CHECK:       [[Y:%\w+]] = loop.convert {{%\w+}} : (f64) -> f32
+// CHECK-NEXT:  func.return [[Y]]
+func.func @zeta_sums_in_a_loop_of_float64s(%s: f32, %q: f32) -> f32 {
+  %y = loop.zeta %s, %q : f32
+  func.return %y : f32
+}
+
 // A comparison with a NaN is false, which selects the NaN.
 // CHECK-LABEL:  @max_with_a_constant(
 // DEFAULT:      [[LARGER:%\w+]] = loop.compare gt %zero, %x

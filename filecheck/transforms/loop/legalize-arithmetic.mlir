@@ -28,3 +28,12 @@ func.func @floor_stays_where_it_is_an_instruction(%x: f64) -> f32 {
   %y = loop.floor %narrow : f32
   func.return %y : f32
 }
+
+// CHECK-LABEL: @an_exact_fma_needs_wider_numbers_without_the_instruction(
+// NEON-NEXT:   loop.exact_fma
+// SSE2:        loop.mul {{.*}} : f64
+// SSE2-NEXT:   loop.add {{.*}} : f64
+func.func @an_exact_fma_needs_wider_numbers_without_the_instruction(%x: f32) -> f32 {
+  %y = loop.exact_fma %x, %x, %x : f32
+  func.return %y : f32
+}
