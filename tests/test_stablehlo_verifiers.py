@@ -151,6 +151,7 @@ CASES = [
     (convolve(batches=3), IMAGE, "do not form 3 group"),
     (convolve(batches=0), IMAGE, "do not form 0 group"),
     (convolve(batches=2, features=2), IMAGE.replace("3x2x4", "3x1x4"), "both feature groups and"),
+    (convolve("reverse = true"), IMAGE, "expected a list"),
     (convolve("reverse = [true, true]"), IMAGE, "reverse needs 1"),
     (convolve(dims="[b, f]x[i, o]->[b, f]"), IMAGE, "does not fit"),
     (convolve(dims="[b, b, f]x[0, i, o]->[b, 0, f]"), IMAGE, "expected each of"),

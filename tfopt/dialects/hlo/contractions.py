@@ -201,7 +201,8 @@ class Convolution(Contraction):
         def parse_setting() -> tuple[str, Any]:
             name = cls.WINDOW_KEYWORDS[parser.parse_keyword_in(cls.WINDOW_KEYWORDS)]
             parser.parse_punctuation("=")
-            value = parse_value(parser)
+            if not isinstance(value := parse_value(parser), list):
+                parser.raise_error("expected a list")
             if name == "window_reversal":
                 return name, DenseArrayBase.from_list(i1, list(map(bool, value)))
             return name, np.array(value, np.int64).reshape(-1, 2) if name == "padding" else value
