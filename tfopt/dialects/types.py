@@ -101,6 +101,10 @@ def is_half(dtype: np.dtype) -> bool:
     return dtype.itemsize == 2 and kind(dtype) == "f"
 
 
+def bits_of(number: float, dtype: np.dtype) -> int:
+    return np.array(number, dtype).view(f"u{dtype.itemsize}").item()
+
+
 def bit_width(dtype: np.dtype) -> int:
     return 1 if dtype == BOOL else 8 * dtype.itemsize
 

@@ -12,15 +12,11 @@ from xdsl.rewriter import Rewriter
 from tfopt import targets
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Number
-from tfopt.dialects.types import BFLOAT16, BOOL, bit_width, dtype_of, is_half, kind
+from tfopt.dialects.types import BFLOAT16, BOOL, bit_width, bits_of, dtype_of, is_half, kind
 from tfopt.transforms.passes import Pass
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 _HALF_SIGN = 1 << 15
-
-
-def _bits_of(number: float, dtype: np.dtype) -> int:
-    return np.array(number, dtype).view(f"u{dtype.itemsize}").item()
 
 
 def _widen(x: Number, dtype: np.dtype) -> Number:
@@ -30,7 +26,7 @@ def _widen(x: Number, dtype: np.dtype) -> Number:
     if old.nexp == new.nexp:
         return (bits << shift).cast(loop.Bitcast, dtype)
     size, rebias = bits & (_HALF_SIGN - 1), (new.maxexp - old.maxexp) << new.nmant
-    is_finite = size.compare("lt", _bits_of(np.inf, x.dtype))
+    is_finite = size.compare("lt", bits_of(np.inf, x.dtype))
     normal = (size << shift) + is_finite.select(rebias, size.like(2 * rebias))
     tiny = size.cast(loop.Convert, np.int32).cast(loop.Convert, dtype)
     tiny *= float(old.smallest_subnormal)
@@ -47,10 +43,10 @@ def _narrow(x: Number, dtype: np.dtype) -> Number:
     if old.nexp > new.nexp:
         # The last bit of a sum of this size is worth one subnormal, so the addition rounds.
         magic = float(new.smallest_subnormal) * 2.0**old.nmant
-        tiny = (magnitude + magic).bits("i") - _bits_of(magic, x.dtype)
+        tiny = (magnitude + magic).bits("i") - bits_of(magic, x.dtype)
         is_tiny = magnitude.compare("lt", float(new.smallest_normal))
-        rounded = is_tiny.select(tiny, rounded.apply(loop.Min, _bits_of(np.inf, dtype)))
-    rounded = x.compare("ne", x).select(_bits_of(np.nan, dtype), rounded)
+        rounded = is_tiny.select(tiny, rounded.apply(loop.Min, bits_of(np.inf, dtype)))
+    rounded = x.compare("ne", x).select(bits_of(np.nan, dtype), rounded)
     sign = x.bits("i") >> (bit_width(x.dtype) - 16) & _HALF_SIGN
     return (rounded | sign).cast(loop.Convert, np.uint16).cast(loop.Bitcast, dtype)
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Number
+from tfopt.dialects.types import bits_of
 from tfopt.transforms.loop.expand_math.notation import (
-    bits_of,
     exact_fma,
     exact_product,
     exact_sum,

@@ -43,10 +43,6 @@ def ln2_parts(dtype: np.dtype) -> tuple[float, float]:
     return float(head), float(LN2 - head)
 
 
-def bits_of(number: float, dtype: np.dtype) -> int:
-    return np.array(number, dtype).view(f"u{dtype.itemsize}").item()
-
-
 def polynomial(name: str, v: Number) -> Number:
     """One of those that scripts/fit_polynomials.py describes."""
     centre, coefficients = POLYNOMIALS[name, v.dtype.itemsize]

@@ -4,10 +4,10 @@ import numpy as np
 
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Number
+from tfopt.dialects.types import bits_of
 from tfopt.transforms.loop.expand_math.exponentials import exp_of_sum
 from tfopt.transforms.loop.expand_math.logarithms import precise_log
 from tfopt.transforms.loop.expand_math.notation import (
-    bits_of,
     exact_product,
     has_sign_bit,
     is_integer,
