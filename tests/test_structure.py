@@ -57,6 +57,28 @@ def test_a_pass_keeps_results_and_needs_one_run(name):
         assert op_names(after(name, changed, "exact")) == op_names(changed)
 
 
+@pytest.mark.parametrize("name", ["simplify-while", "simplify-conditionals", "move-reshapes"])
+def test_optimizing_needs_one_run(name):
+    for module in programs(name).values():
+        optimized = tfopt.optimize(module, numerics="exact")
+        assert_same_results(optimized, module)
+        assert op_names(tfopt.optimize(optimized, numerics="exact")) == op_names(optimized)
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "program", "op"),
+    [
+        ("loop_optimization", "simplify-while", "one_trip", "while"),
+        ("layout_optimizer", "fold-transposes", "around_a_convolution", "transpose"),
+        ("remapping", "fold-pads", "into_a_convolution", "pad"),
+    ],
+)
+def test_an_option_turns_its_passes_off(option, name, program, op):
+    for is_on in (True, False):
+        optimized = tfopt.optimize(programs(name)[program], {option: is_on})
+        assert (f"stablehlo.{op}" in op_names(optimized)) != is_on
+
+
 @pytest.mark.parametrize(
     "program", ["iotas_and_broadcasts_are_constant_inputs", "a_region_may_capture_only_constants"]
 )

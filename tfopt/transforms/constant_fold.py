@@ -50,11 +50,11 @@ class ConstantFold(TensorPass):
             shape := shape_of(op.inputs[0].type) or (None,)
         ):
             return [np.array(shape, op.params["out_type"])]
-        origins = {value: _origin(value) for value in needs(op)}
-        if not all(map(_is_known, origins.values())):
+        if not all(_is_known(_origin(value)) for value in needs(op)):
             return None
         if isinstance(op, hlo.OptimizationBarrier) or not op.has_trait(Pure):
             return None
+        origins = {value: _origin(value) for value in needs(op)}
         arrays = [array for array in map(constant_value, origins.values()) if array is not None]
         limit = max(sum(map(_stored_bytes, arrays)), self._allowance(op))
         evaluator = _Thrifty(limit, self.max_work)

@@ -81,9 +81,10 @@ def simplifiers(options: Options = None, numerics: str = "default") -> list[Pass
         (on["constant_folding"], ConstantFold()),
         (on["remapping"], FoldBatchNorm(numerics)),
         (on["arithmetic_optimization"], SimplifyAlgebra(numerics)),
+        (on["layout_optimizer"], MoveReshapes()),
+        (on["arithmetic_optimization"], SimplifyAlgebra(numerics)),  # where the reshapes end up
         (on["constant_folding"], ConstantFold()),  # what the rules have brought together
         (on["loop_optimization"], SimplifyConditionals()),
-        (on["layout_optimizer"], MoveReshapes()),
         (on["layout_optimizer"], FoldTransposes(numerics)),
         (on["remapping"], FoldPads(numerics)),
         (on["loop_optimization"], HoistInvariants()),
