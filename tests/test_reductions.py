@@ -10,13 +10,14 @@ from tfopt.semantics import lax
 
 
 @pytest.mark.parametrize(
-    ("shape", "axes"), [((4_000_003,), [0]), ((300_001, 5), [0]), ((700, 3, 900), [0, 2])]
+    ("shape", "axes"),
+    [((4_000_003,), [0]), ((300_001, 5), [0]), ((700, 3, 900), [0, 2]), ((20, 25, 16), [0, 1])],
 )
 def test_a_long_sum_loses_little_to_rounding(shape, axes):
     """Equal terms are the worst case: every addition rounds the same way."""
     tenths = np.full(shape, 0.1, np.float32)
     (total,) = tfopt.compile(traced(lambda x: [lax.reduce(hlo.Add, x, axes)], tenths))(tenths)
-    np.testing.assert_allclose(total, tenths.sum(tuple(axes), np.float64), rtol=1e-5)
+    np.testing.assert_allclose(total, tenths.sum(tuple(axes), np.float64), rtol=2e-6)
 
 
 @pytest.mark.parametrize("shape", [(1, 7), (9, 33), (3, 20_001)])

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import cast
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import BlockArgument
@@ -15,7 +16,7 @@ from tfopt.transforms.loop.analysis import innermost_first
 from tfopt.transforms.loop.schedule import Cut, drop_axes, tile
 from tfopt.transforms.passes import Pass
 
-_PRODUCT_ALLOWANCE = 32  # a register tile has no room for more totals, so it splits this much later
+_PRODUCT_ALLOWANCE = 128  # a register tile has no room for more totals, so splits this much later
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class CascadeSums(Pass):
     """Split sums of floats into blocks of about `steps` terms (XLA: TreeReductionRewriter)."""
 
     name = "cascade-sums"
-    steps: int = 256
+    steps: int = 64
 
     def run(self, module: ModuleOp) -> None:
         require(self.steps > 1, "steps must be at least 2")
@@ -46,7 +47,10 @@ def _split(nest: loop.Reduce, limit: int) -> list[loop.Nest]:
     if math.prod(extents) <= 2 * limit or any(loop.lanes_of(x.type) for x in nest.carried):
         return []
     if extents[-1] > 2 * limit:
-        return tile(nest, {serial[-1]: Cut(limit, Mode.SERIAL)})
+        nests = tile(nest, {serial[-1]: Cut(limit, Mode.SERIAL)})
+        for rest in nests[1:]:  # or its terms would meet the large total one by one
+            _wrap(cast(loop.Reduce, rest), [])
+        return nests
     count = next(n for n in range(len(serial)) if math.prod(extents[n:]) <= 2 * limit)
     return [_wrap(nest, serial[:count])]
 
