@@ -25,6 +25,7 @@ from support import (
     op_names,
     random_array,
     random_inputs,
+    traced,
 )
 
 import tfopt
@@ -96,6 +97,20 @@ def test_top_k_follows_the_total_order_and_puts_the_first_of_equals_first():
     x = np.float32([-0.0, 1, -NAN, 0, INF, NAN, 1, -INF])
     _, indices = assert_agrees(source, x, compare=assert_identical)
     assert indices.tolist() == [5, 4, 1, 6, 3, 0, 7, 2]
+
+
+@pytest.mark.parametrize(
+    "shape, dtype, k",
+    [((3, 2, 1003), "float32", 7), ((97,), "bfloat16", 1), ((4, 333), "uint8", 20)],
+)
+def test_top_k_of_a_long_row_agrees_on_ties_nans_and_the_least_value(shape, dtype, k):
+    x = np.round(random_array(shape, dtype)).astype(dtype)
+    if dtype == "uint8":
+        x[0], x[1, :-3] = 0, 0  # equal to the padding
+    else:
+        x[..., [5, 50, 60, -1]] = [-NAN, NAN, INF, NAN]
+    module = traced(lambda x: x.builder.apply_all(hlo.TopK, x, k=k), x)
+    assert_agrees(module, x, compare=assert_identical)
 
 
 @pytest.mark.parametrize(

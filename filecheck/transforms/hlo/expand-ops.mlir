@@ -47,6 +47,16 @@ func.func @top_k(%x: tensor<8xf32>) -> tensor<2xi32> {
   func.return %indices : tensor<2xi32>
 }
 
+// CHECK-LABEL: @top_k_of_a_long_row_sorts_only_maxima_and_the_best_blocks(
+// CHECK:       applies stablehlo.maximum {{.*}} -> tensor<1x128xi32>
+// CHECK:       }) : (tensor<1x128xi32>, tensor<1x128xi32>) ->
+// CHECK:       "stablehlo.gather"{{.*}} -> tensor<1x4x32xi32>
+// CHECK:       }) : (tensor<1x128xi32>, tensor<1x128xi32>) ->
+func.func @top_k_of_a_long_row_sorts_only_maxima_and_the_best_blocks(%x: tensor<4096xf32>) -> tensor<4xi32> {
+  %values, %indices = chlo.top_k(%x, k = 4) : tensor<4096xf32> -> (tensor<4xf32>, tensor<4xi32>)
+  func.return %indices : tensor<4xi32>
+}
+
 // CHECK-LABEL: @map_with_a_captured_value(
 // CHECK-NEXT:  [[K:%\w+]] = stablehlo.broadcast_in_dim %k
 // CHECK-NEXT:  stablehlo.multiply %x, [[K]] : tensor<8xf32>

@@ -10,14 +10,54 @@ import numpy as np
 from tfopt.dialects import hlo
 from tfopt.dialects.types import kind
 from tfopt.semantics import lax
+from tfopt.semantics.algorithms import stacks
 from tfopt.semantics.builders import Builder, Function, Tensor
 
 Ints = Sequence[int]
 
 _LARGEST_TILE = 9  # its elements are compared by an op each
+_WORTH_NARROWING = 16  # elements per result; a shorter row is sorted whole
 
 
 def top_k(x: Tensor, *, k: int) -> list[Tensor]:
+    is_few = x.spec.size and 0 < k * _WORTH_NARROWING <= x.shape[-1] and kind(x.dtype) != "b"
+    if not is_few:
+        return _by_sorting(x, k)
+    rows = lax.reshape(x, (x.spec.size // x.shape[-1], x.shape[-1]))
+    keys, indices = _from_best_blocks(_ordered(rows, _key_type(x.dtype)), k)
+    return [lax.reshape(y, (*x.shape[:-1], k)) for y in (_ordered(keys, x.dtype), indices)]
+
+
+def _key_type(dtype: np.dtype) -> np.dtype:
+    return np.dtype(f"i{dtype.itemsize}") if kind(dtype) == "f" else dtype
+
+
+def _ordered(x: Tensor, dtype: np.dtype) -> Tensor:
+    """Floats as integers that have their total order, or those integers as floats again."""
+    if x.dtype == dtype:
+        return x
+    bits = lax.bitcast(x, _key_type(dtype))
+    return lax.bitcast(lax.select(bits < 0, bits ^ np.iinfo(bits.dtype).max, bits), dtype)
+
+
+def _from_best_blocks(rows: Tensor, k: int) -> list[Tensor]:
+    """The k largest integers of a row lie in the k blocks whose maxima are largest.
+
+    So only the maxima and those blocks are sorted, which is about 2 sqrt(k length) elements.
+    """
+    batch, length = rows.shape
+    size = 1 << (math.isqrt(length // k).bit_length() - 1)
+    padded = lax.pad(rows, rows.scalar(np.iinfo(rows.dtype).min), [(0, 0), (0, -length % size)])
+    blocks = lax.reshape(padded, (batch, padded.shape[1] // size, size))
+    _, best = _by_sorting(lax.reduce(hlo.Maximum, blocks, [2]), k)
+    best = best.apply(hlo.Sort, dimension=1, regions=[lambda a, b: [a < b]])  # for ties
+    candidates = stacks.take(blocks, best[:, None], 1)
+    keys, places = _by_sorting(lax.reshape(candidates, (batch, k * size)), k)
+    homes = stacks.take(best[:, None], (places / size)[:, None], 2)[:, 0]
+    return [keys, homes * size + places % size]
+
+
+def _by_sorting(x: Tensor, k: int) -> list[Tensor]:
     order = {"compare_type": hlo.Ordering.TOTALORDER} if kind(x.dtype) == "f" else {}
 
     def precedes(first: Tensor, second: Tensor, *_: Tensor) -> list[Tensor]:
