@@ -62,7 +62,7 @@ def op_names(module):
     return [op.name for op in module.walk()]
 
 
-def assert_close(actual, expected):
+def assert_close(actual, expected, epsilons=None):
     """Two sequences of arrays agree but for rounding. Types, NaNs, Infs and integers must match."""
     for label, got, wanted in _pairs(actual, expected):
         if wanted.dtype.kind in "biu":
@@ -71,8 +71,9 @@ def assert_close(actual, expected):
         epsilon = float(ml_dtypes.finfo(wanted.dtype).eps)
         got, wanted = (x.astype(np.result_type(x, np.float64)) for x in (got, wanted))
         scale = np.abs(wanted[np.isfinite(wanted)]).max(initial=0)
-        epsilons = _EPSILONS if epsilon < 1e-6 else 2  # narrow floats are summed in float32
-        np.testing.assert_allclose(got, wanted, 0, epsilons * epsilon * scale, err_msg=label)
+        usual = _EPSILONS if epsilon < 1e-6 else 2  # narrow floats are summed in float32
+        bound = (usual if epsilons is None else epsilons) * epsilon * scale
+        np.testing.assert_allclose(got, wanted, 0, bound, err_msg=label)
 
 
 def assert_identical(actual, expected):
