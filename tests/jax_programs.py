@@ -232,7 +232,7 @@ def overlapping_pools_gradient(x=normal(4, 23, 23, 16)):
     return with_gradients(pools, x)
 
 
-@program
+@program(epsilons=64)  # the last gradients nearly cancel: XLA's are 14 from those in float64
 def residual_batch_norm_gradient(
     x=normal(8, 12, 12, 16),
     kernels=(weights(3, 3, 16, 16), weights(3, 3, 16, 16)),

@@ -270,16 +270,29 @@ def test_jaxs_cache_does_not_hand_a_trace_to_xla():
 
 
 def test_what_tfopt_cannot_run_is_refused_with_the_functions_name():
-    def noisy(x):
-        jax.debug.print("{}", x)
+    def noisy(x, ordered):
+        jax.debug.print("{}", x, ordered=ordered)
 
     def on_the_host(x):
         return jax.pure_callback(np.sin, x, x)
 
-    with pytest.raises(tfopt.Error, match="noisy: side effects are not supported"):
-        jit(noisy)(X)
-    with pytest.raises(tfopt.Error, match=r"on_the_host: .*callback"):
+    for ordered in False, True:
+        with pytest.raises(tfopt.Error, match=r"noisy: .*debug prints"):
+            jit(noisy, static_argnums=1)(X, ordered)
+    with pytest.raises(tfopt.Error, match=r"on_the_host: .*remove callbacks"):
         jit(on_the_host)(X)
+
+
+def test_refs_work_inside_a_function_but_do_not_cross_its_edge():
+    def cleared(ref):
+        ref[0] = jnp.zeros(3)
+        return ref[...]
+
+    assert_like_jax(lambda x: cleared(jax.new_ref(x)), lambda f: f(X))
+    outside = jax.new_ref(jnp.asarray(X))
+    for function, x in (cleared, outside), (lambda r: r[0], outside), (lambda _: outside[0], X):
+        with pytest.raises(tfopt.Error, match="refs from outside are not supported"):
+            jit(function)(x)
 
 
 def test_mistakes_in_a_call_get_jaxs_errors():

@@ -150,15 +150,15 @@ class _Jitted:
     def _compile(self, args: Sequence[Any], kwargs: dict[str, Any]) -> "_Compiled":
         with _tracing_for_tfopt(True):
             traced = self._traceable.trace(*args, **kwargs)
-            require(
-                not traced.jaxpr.effects,
-                f"{self._name}: side effects are not supported; "
-                "remove its debug prints, callbacks and outside refs",
-            )
             text = traced.lower(lowering_platforms=("cpu",)).as_text()
-        return _Compiled(
-            compile(parse(text.encode(), self._name, ".mlir"), **self._options), traced
+        program = compile(parse(text.encode(), self._name, ".mlir"), **self._options)
+        # JAX passes a ref in and out through ports of its own.
+        ports = len(program.inputs), len(program.outputs)
+        require(
+            ports == (len(traced.jaxpr.in_avals), len(traced.jaxpr.out_avals)),
+            f"{self._name}: refs from outside are not supported; take and return arrays instead",
         )
+        return _Compiled(program, traced)
 
 
 def _leaf_type(leaf: Any) -> Hashable:
@@ -187,7 +187,7 @@ class _Compiled:
 
 def _reader(dtype: Any) -> Callable[[Any], np.ndarray]:
     if jax.numpy.issubdtype(dtype, jax.dtypes.prng_key):
-        return lambda key: np.asarray(jax.random.key_data(key))
+        return lambda key: np.asarray(key._base_array)  # key_data would cost more than a call
     if dtype == jax.dtypes.float0:
         return lambda tangent: np.zeros(tangent.shape, bool)
     return lambda leaf: np.asarray(leaf, dtype)
