@@ -10,6 +10,7 @@ import pytest
 from graphs import fed, noise, op, pbtxt
 
 from tfopt.dialects import graph
+from tfopt.dialects.graph.row import FIXED_DTYPES
 from tfopt.formats import attr_values, protos
 
 # Importing TensorFlow takes seconds, so only the tests do that, and not their collection.
@@ -20,21 +21,32 @@ def registered(name):
     return importlib.import_module("tensorflow.python.framework.op_def_registry").get(name)
 
 
-@pytest.mark.parametrize("name", graph.OPS)
+def slot_of(argument):
+    """A registered argument as a row has it: whether it is a reference, its length, its type."""
+    fixed = argument.type and attr_values.read_dtype(argument.type)
+    name = next(
+        (name for name, dtype in FIXED_DTYPES.items() if argument.type and dtype == fixed), ""
+    )
+    length = "*" if argument.type_list_attr else argument.number_attr
+    return argument.is_ref, length, argument.type_attr or argument.type_list_attr or name
+
+
+@pytest.mark.parametrize("name", [name for name in graph.OPS if not name.islower()])
 def test_an_op_has_the_registered_operands_attributes_and_defaults(name):
     row, definition = graph.OPS[name].ROW, registered(name)
-    operands = [(arg.number_attr, arg.type_attr) for arg in definition.input_arg]
-    assert [(slot.length, slot.type) for slot in row.slots] == operands
-    assert list(row.results) == [arg.type_attr for arg in definition.output_arg]
+    for slots, arguments in (
+        (row.slots, definition.input_arg),
+        (row.results, definition.output_arg),
+    ):
+        assert [(s.role == "ref", s.length, s.type) for s in slots] == list(map(slot_of, arguments))
+    assert [result.name for result in row.results] == [arg.name for arg in definition.output_arg]
     ours = {**row.attributes, **row.result_dtypes}
     theirs = {a.name: a for a in definition.attr if a.name not in row.implied_attributes}
     assert ours.keys() == theirs.keys()
     for key, attribute in theirs.items():
         has_default = ours[key] is not None and not isinstance(ours[key], type)
         assert has_default == attribute.HasField("default_value"), key
-        if has_default and attribute.type == "type":
-            assert ours[key] == protos.DATA_TYPES[attribute.default_value.type], key
-        elif has_default:
+        if has_default:
             default = np.float32(ours[key]) if attribute.type == "float" else ours[key]
             assert default == attr_values.read_attribute(attribute.default_value), key
 

@@ -63,7 +63,7 @@ def to_llvm_ir(module: ModuleOp) -> str:
                 variable.global_constant = True
             case llvm.FuncOp():
                 definitions.append((op, _declare(result, op)))
-            case _:
+            case _ if op.name != "graph.variable":
                 raise Error(f"{op.name} is not in the LLVM dialect")
     for op, function in definitions:
         _define(function, op)

@@ -14,9 +14,11 @@ from xdsl.dialects.builtin import (
     i1,
     i64,
 )
-from xdsl.ir import Attribute, Data
+from xdsl.ir import Attribute, Data, TypeAttribute
 
 from tfopt.dialects.elements import Elements
+from tfopt.dialects.strings import Strings
+from tfopt.dialects.types import STRING, dtype_of, element_of, element_type, has_dtype
 
 
 @functools.singledispatch
@@ -34,7 +36,9 @@ def to_attribute(value: Any) -> Attribute:
         case str():
             return StringAttr(value)
         case np.ndarray():
-            return Elements.of(value)
+            return Strings.of(value) if value.dtype == STRING else Elements.of(value)
+        case np.dtype():
+            return element_type(value)
         case [*items] if all(type(item) is int or isinstance(item, np.integer) for item in items):
             return DenseArrayBase.from_list(i64, [int(item) for item in items])
         case [*items]:
@@ -46,7 +50,11 @@ def to_python(attribute: Any) -> Any:
     match attribute:
         case ArrayAttr():
             return tuple(map(to_python, attribute.data))
-        case Data():
+        case Elements() | Strings():
+            return attribute.array
+        case TypeAttribute() if element_of(attribute) is attribute and has_dtype(attribute):
+            return dtype_of(attribute)
+        case Data() if not hasattr(attribute, "IS_OPAQUE"):
             return attribute.data
         case DenseArrayBase():
             return tuple(attribute.get_values())
@@ -54,6 +62,4 @@ def to_python(attribute: Any) -> Any:
             return bool(attribute.value.data) if attribute.type == i1 else attribute.value.data
         case FloatAttr():
             return attribute.value.data
-        case Elements():
-            return attribute.array
     return attribute

@@ -13,13 +13,28 @@ from xdsl.utils.exceptions import DiagnosticException
 
 from tfopt.dialects.attributes import to_python
 from tfopt.dialects.base import describe, type_name
-from tfopt.dialects.types import Spec, dtype_of, element_of, leaves, shape_of, tensor_type
+from tfopt.dialects.types import (
+    INT64,
+    RESOURCE,
+    VARIANT,
+    Spec,
+    dtype_of,
+    element_of,
+    leaves,
+    shape_of,
+    tensor_type,
+)
 from tfopt.errors import Error, require, within
+from tfopt.runtime.checks import STATUS_SIZE
 from tfopt.runtime.signature import Port, Shape, Signature, compatible, show
 
 # Attributes of the module, which every stage keeps.
 INPUTS = "tfopt.inputs"  # names, in call order
 OUTPUTS = "tfopt.outputs"
+TARGETS = "tfopt.targets"  # nodes that are run for their effects; the entry returns their controls
+INIT = "tfopt.init"  # nodes that run once, before the first call; @init returns their controls
+VARIABLES = "tfopt.variables"  # from HLO on: further arguments, and further results in their place
+CHECKS = "tfopt.checks"  # from HLO on: messages, one of which a last result may choose
 ARENA_BYTES = "tfopt.arena_bytes"  # set once buffers are assigned
 TENSOR_TYPES = "tfopt.type"  # the entry function's type, set once that takes buffers instead
 
@@ -57,14 +72,57 @@ def set_names(module: ModuleOp, inputs: Iterable[str], outputs: Iterable[str]) -
     module.attributes[OUTPUTS] = ArrayAttr([StringAttr(name) for name in outputs])
 
 
+def texts(module: ModuleOp, key: str) -> tuple[str, ...]:
+    """A list of names or messages among the module's attributes."""
+    found = to_python(module.attributes.get(key, ()))
+    require(
+        isinstance(found, tuple) and all(isinstance(x, str) for x in found),
+        f"{key} must list strings",
+    )
+    return found
+
+
+def set_texts(module: ModuleOp, key: str, values: Iterable[str]) -> None:
+    if listed := [StringAttr(value) for value in values]:
+        module.attributes[key] = ArrayAttr(listed)
+
+
 def signature(module: ModuleOp) -> Signature:
-    outputs = _ports(module, OUTPUTS, "result", _tensor_types(module).outputs.data)
-    return Signature(input_ports(module), outputs)
+    type, names, checks = _tensor_types(module), texts(module, VARIABLES), texts(module, CHECKS)
+    taken, given = leaves(type.inputs), leaves(type.outputs)
+    state = taken[len(taken) - len(names) :]
+    hidden = [*state, *[Spec(INT64, (STATUS_SIZE,)).type] * bool(checks)]
+    count = len(given) - len(hidden)
+    fits = len(state) == len(names) and given[count:] == hidden
+    require(fits, f"the entry function's last results do not match {VARIABLES} and {CHECKS}")
+    outputs = _ports(module, OUTPUTS, "result", given[:count])
+    return Signature(input_ports(module), outputs, tuple(map(_port, names, state)), checks)
 
 
 def input_ports(module: ModuleOp) -> tuple[Port, ...]:
     """Known even where the outputs' types are not, as after an opaque op."""
-    return _ports(module, INPUTS, "arg", _tensor_types(module).inputs.data)
+    taken = leaves(_tensor_types(module).inputs)
+    return _ports(module, INPUTS, "arg", taken[: len(taken) - len(texts(module, VARIABLES))])
+
+
+def updated_in_place(block: Block) -> dict[int, SSAValue]:
+    """For the entry function's block: the results that are variables, with their arguments."""
+    module = block.get_toplevel_object()
+    if not (
+        isinstance(module, ModuleOp)
+        and texts(module, VARIABLES)
+        and block is entry(module).body.block
+    ):
+        return {}
+    ends = signature(module)
+    return dict(enumerate(block.args[len(ends.inputs) :], start=len(ends.outputs)))
+
+
+def initializer(module: ModuleOp) -> FuncOp | None:
+    return next(
+        (f for f in functions(module) if f.sym_name.data == "init" and INIT in module.attributes),
+        None,
+    )
 
 
 def _tensor_types(module: ModuleOp) -> FunctionType:
@@ -75,7 +133,6 @@ def _tensor_types(module: ModuleOp) -> FunctionType:
 
 
 def _ports(module: ModuleOp, key: str, stem: str, types: Sequence[Attribute]) -> tuple[Port, ...]:
-    types = leaves(types)
     unnamed = tuple(f"{stem}{position}" for position in range(len(types)))
     names = to_python(module.attributes.get(key, unnamed))
     require(
@@ -86,6 +143,9 @@ def _ports(module: ModuleOp, key: str, stem: str, types: Sequence[Attribute]) ->
 
 def _port(name: str, type: Attribute) -> Port:
     with within(f"tensor {name!r}"):
+        require(
+            dtype_of(type) not in (RESOURCE, VARIANT), "a handle or a list cannot be fed or fetched"
+        )
         return Port(name, dtype_of(type), shape_of(type))
 
 
@@ -106,9 +166,7 @@ def arena_bytes(module: ModuleOp) -> int:
 def require_buffer_signature(module: ModuleOp) -> None:
     """The entry function must take the buffers that the module's attributes promise a caller."""
     ends = signature(module)
-    ports = [
-        Spec(port.dtype, cast(Any, port.shape)).in_parts for port in (*ends.inputs, *ends.outputs)
-    ]
+    ports = [Spec(port.dtype, cast(Any, port.shape)).in_parts for port in ends.buffers]
     expected = [*ports, (np.dtype("int8"), (arena_bytes(module),))]
     taken = [Spec.of(argument) for argument in entry(module).args]
     require(

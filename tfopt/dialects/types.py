@@ -19,13 +19,39 @@ from xdsl.dialects.builtin import (
     UnrankedTensorType,
     VectorType,
 )
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Data, SSAValue, TypeAttribute
+from xdsl.irdl import irdl_attr_definition
+from xdsl.parser import AttrParser
+from xdsl.printer import Printer
 
 from tfopt.errors import Error, require
 from tfopt.runtime.signature import Shape, show
 
 BOOL, INT64 = np.dtype(bool), np.dtype("int64")
 BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
+
+# What the elements of a TensorFlow tensor can be besides numbers. Only strings are held in arrays.
+STRING = np.dtype(object)
+RESOURCE, VARIANT = np.dtype([("resource", "V1")]), np.dtype([("variant", "V1")])
+
+
+class Text(Data[str]):
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> str:
+        with parser.in_angle_brackets():
+            return parser.parse_str_literal()
+
+    def print_parameter(self, printer: Printer) -> None:
+        with printer.in_angle_brackets():
+            printer.print_string_literal(self.data)
+
+
+@irdl_attr_definition
+class OtherType(Text, TypeAttribute):
+    """An element type that is no number: "string", "resource", "variant", or "unknown"."""
+
+    name = "graph.type"
+
 
 _ELEMENT_TYPES: dict[np.dtype, Attribute] = {
     BOOL: builtin.i1,
@@ -37,10 +63,21 @@ _ELEMENT_TYPES: dict[np.dtype, Attribute] = {
     np.dtype("float64"): builtin.f64,
     np.dtype("complex64"): ComplexType(builtin.f32),
     np.dtype("complex128"): ComplexType(builtin.f64),
+    STRING: OtherType("string"),
+    RESOURCE: OtherType("resource"),
+    VARIANT: OtherType("variant"),
 }
 _DTYPES = {element: dtype for dtype, element in _ELEMENT_TYPES.items()}
 _CONTAINERS = (TensorType, UnrankedTensorType, MemRefType, VectorType)
-_KIND_NAMES = {"b": "bool", "i": "signed", "u": "unsigned", "f": "float", "c": "complex"}
+_KIND_NAMES = {
+    "b": "bool",
+    "i": "signed",
+    "u": "unsigned",
+    "f": "float",
+    "c": "complex",
+    "O": "string",
+    "V": "handle",
+}
 
 
 class Spec(NamedTuple):
@@ -123,17 +160,21 @@ def element_of(type: Attribute) -> Attribute:
 
 
 def leaves(types: Iterable[Attribute]) -> list[Attribute]:
-    """The types with each tuple replaced by its members, and without tokens."""
+    """The types with each tuple replaced by its members, without tokens and controls."""
     flat: list[Attribute] = []
     for type in types:
         if isinstance(type, TupleType):
             flat += leaves(type.types)
-        elif type.name != "stablehlo.token":
+        elif type.name not in ("stablehlo.token", "graph.control"):
             flat.append(type)
     return flat
 
 
 def is_numeric(type: Attribute) -> bool:
+    return has_dtype(type) and not isinstance(element_of(type), OtherType)
+
+
+def has_dtype(type: Attribute) -> bool:
     return element_of(type) in _DTYPES
 
 

@@ -1,25 +1,30 @@
 """`compile` and `interpret`."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from xdsl.dialects.builtin import ModuleOp
-from xdsl.rewriter import InsertPoint, Rewriter
+from xdsl.dialects.builtin import ModuleOp, UnknownLoc
 
 from tfopt import targets
 from tfopt.backends import cpu
-from tfopt.dialects import graph
 from tfopt.dialects import module as modules
 from tfopt.dialects.base import name_of
-from tfopt.errors import Error, require, within
-from tfopt.execution.program import Program, Runner
+from tfopt.errors import require, within
+from tfopt.execution.executor import Executor
+from tfopt.execution.program import Program, Runner, fresh_arrays
+from tfopt.execution.variables import Variables
 from tfopt.formats.files import PathLike, load
-from tfopt.runtime import pool
+from tfopt.lowering.graph_to_hlo import is_graph
+from tfopt.runtime import checks, pool
 from tfopt.runtime.executable import Executable
+from tfopt.runtime.signature import Signature
 from tfopt.semantics.builders import Evaluator
-from tfopt.semantics.trace import require_runnable, shape_deciding_inputs, trace
+from tfopt.semantics.run import Run, Store
+from tfopt.semantics.trace import initial_state, require_runnable, trace
+from tfopt.semantics.values import Variable
 from tfopt.transforms.optimizer import Options, optimize, resolve
 from tfopt.transforms.passes import run_passes
 
@@ -52,38 +57,26 @@ def compile(
     team = min(threads or pool.available_threads(), pool.available_threads())
     optimized = optimize(module, options, numerics)
     passes = cpu.pipeline(target, numerics, threaded=team > 1, options=options)
-    source, deciding = name_of(optimized), list[int]()
+    source = name_of(optimized)
+
+    def build(static: ModuleOp) -> Runner:
+        static.location = UnknownLoc()  # errors get the file's name from the caller
+        run_passes(passes, static)
+        return Executable(cpu.emit(static, targets.named(target)), team)
+
     with within(source):
         if modules.is_on_tensors(optimized):
             require_runnable(optimized)
-            deciding = shape_deciding_inputs(modules.entry(optimized).body.block)
         signature = modules.signature(optimized)
-
-    def build(specialized: ModuleOp) -> Runner:
-        run_passes(passes, specialized)
-        with within(source):
-            return Executable(cpu.emit(specialized, targets.named(target)), team)
-
-    if not deciding and all(port.is_static for port in signature.inputs):
-        only = build(optimized)  # now, so that errors come from here and the first call is quick
-        return Program(signature, lambda _: only, source=source)
+        if not is_graph(optimized):
+            store = initial_state(optimized)
+            runner = _with_state(build(optimized), signature, store, source)
+            return Program(signature, lambda _: runner, Variables(store), source)
+        executor = Executor(optimized, build)
+    executor.prepare()
     return Program(
-        signature, lambda arrays: build(_specialized(optimized, arrays, deciding)), deciding, source
+        signature, executor.runner_for, Variables(executor.store), source, executor.host_ops
     )
-
-
-def _specialized(
-    module: ModuleOp, arrays: Sequence[np.ndarray], deciding: Sequence[int]
-) -> ModuleOp:
-    """A copy for the shapes of `arrays`, and for the values of those that decide other shapes."""
-    module = module.clone()
-    modules.specialize(module, {position: array.shape for position, array in enumerate(arrays)})
-    block = modules.entry(module).body.block
-    for position in deciding:
-        constant = graph.GraphOp.constant(arrays[position])
-        Rewriter.insert_op(constant, InsertPoint.at_start(block))
-        block.args[position].replace_all_uses_with(constant.results[0])
-    return module
 
 
 def interpret(module: ModuleOp, options: Options = None) -> Program:
@@ -94,17 +87,38 @@ def interpret(module: ModuleOp, options: Options = None) -> Program:
     with within(source):
         require(modules.is_on_tensors(module), "only graph and HLO modules can be interpreted")
         require_runnable(module)
-        signature = modules.signature(module)
+        signature, store = modules.signature(module), initial_state(module)
+    block, count = modules.entry(module).body.block, len(signature.outputs)
 
     def run(arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+        """What compiled code does for the same module."""
         evaluator = Evaluator()
         with within(source):
-            results = trace(
-                evaluator, modules.entry(module).body.block, list(map(evaluator.constant, arrays))
+            tensors = trace(
+                evaluator, block, list(map(evaluator.constant, arrays)), Run(evaluator, store)
             )
-            try:
-                return tuple(np.array(tensor.value, order="C") for tensor in results)
-            except MemoryError:  # a broadcast took none until now
-                raise Error("there is not enough memory for the results") from None
+            results = fresh_arrays(tensors)
+            for variable, value in zip(
+                arrays[len(signature.inputs) :], results[count:], strict=False
+            ):
+                variable[...] = value
+            if signature.checks and results[-1][0]:
+                raise checks.failure(results[-1], signature.checks)
+        return results[:count]
 
-    return Program(signature, lambda _: run, source=source)
+    runner = _with_state(run, signature, store, None)
+    return Program(signature, lambda _: runner, Variables(store), source)
+
+
+def _with_state(runner: Runner, signature: Signature, store: Store, source: str | None) -> Runner:
+    """For a module that has been lowered, and so takes its variables as further arguments."""
+    handles = [Variable(port.name) for port in signature.variables]
+    for port, handle in zip(signature.variables, handles, strict=True):
+        has_value = handle in store and store[handle].spec == (port.dtype, port.shape)
+        require(has_value, f"variable {port.name!r} needs a value of its type")
+
+    def run(arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+        with within(source), store.lock if handles else contextlib.nullcontext():
+            return runner([*arrays, *(store[handle].value for handle in handles)])
+
+    return run if handles or signature.checks else runner

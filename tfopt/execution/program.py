@@ -1,35 +1,39 @@
 """What `compile` and `interpret` return."""
 
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
-from tfopt.errors import within
+from tfopt.errors import Error, within
+from tfopt.execution.variables import Variables
 from tfopt.runtime.signature import Port, Signature
+from tfopt.semantics.builders import Tensor
 
 Runner = Callable[[Sequence[np.ndarray]], tuple[np.ndarray, ...]]
 
-_MOST_SPECIALIZATIONS = 64
+_MOST_RUNNERS = 64
 
 
 class Program:
     """Call it with one array per input, in order or by name. It returns a tuple of new arrays.
 
-    It specialises itself the first time it sees a set of shapes, and keeps the latest 64 such
-    specialisations. Several threads may call it at once.
+    It specialises itself the first time it sees a set of shapes. Variables and queues last from
+    one call to the next. Several threads may call it at once.
     """
 
     def __init__(
         self,
         signature: Signature,
         specialize: Callable[[Sequence[np.ndarray]], Runner],
-        shape_deciding: Sequence[int] = (),
+        variables: Variables,
         source: str | None = None,
+        host_ops: Collection[str] = (),
     ) -> None:
         self._signature, self._specialize = signature, specialize
-        self._shape_deciding, self._source = shape_deciding, source
+        self._variables, self._source, self._host_ops = variables, source, host_ops
+        self._is_numeric = not any(port.dtype.hasobject for port in signature.inputs)
         self._runners: dict[Hashable, Runner] = {}
         self._lock = threading.Lock()
 
@@ -44,12 +48,17 @@ class Program:
 
     @property
     def host_ops(self) -> tuple[str, ...]:
-        """The op types that ran outside compiled code. None do: such a model is refused."""
-        return ()
+        """The op types that have run outside compiled code so far."""
+        return tuple(sorted(self._host_ops))
+
+    @property
+    def variables(self) -> Variables:
+        """The variables that have a value, by name. Assign to an item to change one."""
+        return self._variables
 
     def __call__(self, /, *arrays: Any, **named: Any) -> tuple[np.ndarray, ...]:
         # Arrays like those of an earlier call were checked then. This path is worth microseconds.
-        if not named and (runner := self._runners.get(_layouts(arrays))):
+        if not named and self._is_numeric and (runner := self._runners.get(_layouts(arrays))):
             return runner(arrays)
         with within(self._source):
             checked = self._signature.bind(arrays, named)
@@ -57,14 +66,19 @@ class Program:
 
     def _runner_for(self, arrays: Sequence[np.ndarray]) -> Runner:
         key = _layouts(arrays)
-        if self._shape_deciding:
-            key = key, *(arrays[position].tobytes() for position in self._shape_deciding)
         with self._lock:
             if key not in self._runners:
-                if len(self._runners) == _MOST_SPECIALIZATIONS:
+                if len(self._runners) == _MOST_RUNNERS:
                     del self._runners[next(iter(self._runners))]
                 self._runners[key] = self._specialize(arrays)
             return self._runners[key]
+
+
+def fresh_arrays(tensors: Sequence[Tensor]) -> tuple[np.ndarray, ...]:
+    try:
+        return tuple(np.array(tensor.value, order="C") for tensor in tensors)
+    except MemoryError:  # a broadcast took none until now
+        raise Error("there is not enough memory for the results") from None
 
 
 def _layouts(arrays: Sequence[Any]) -> Hashable:

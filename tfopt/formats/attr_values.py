@@ -8,7 +8,8 @@ import numpy as np
 from xdsl.ir import Attribute
 
 from tfopt.dialects import graph
-from tfopt.dialects.types import element_type, kind
+from tfopt.dialects.graph.row import FIXED_DTYPES
+from tfopt.dialects.types import STRING, element_type, kind
 from tfopt.errors import require
 from tfopt.formats.protos import DATA_TYPES, NUMERIC_TYPES
 from tfopt.runtime.signature import Shape
@@ -25,6 +26,12 @@ def is_numeric(code: int) -> bool:
     return _type_name(code) in NUMERIC_TYPES
 
 
+def read_dtype(code: int) -> np.dtype | None:
+    """None for a type that the dialect cannot compute with, such as a quantized one."""
+    name = _type_name(code)
+    return NUMERIC_TYPES[name][0] if name in NUMERIC_TYPES else FIXED_DTYPES.get(name)
+
+
 def read_element_type(code: int) -> Attribute:
     name = _type_name(code)
     return element_type(NUMERIC_TYPES[name][0]) if is_numeric(code) else graph.OtherType(name)
@@ -35,12 +42,13 @@ def read_shape(shape: Any) -> Shape:
 
 
 def read_tensor(tensor: Any) -> np.ndarray:
-    dtype, field = NUMERIC_TYPES[_type_name(tensor.dtype)]
+    dtype, field = NUMERIC_TYPES.get(_type_name(tensor.dtype), (STRING, "string_val"))
     shape = [dim.size for dim in tensor.tensor_shape.dim]
     size = math.prod(shape)
     is_valid = min(shape, default=0) >= 0 and math.prod(filter(None, shape)) < 2**58
     require(is_valid and len(shape) <= 32, f"a tensor cannot have shape {shape}")
     if raw := tensor.tensor_content:
+        require(dtype != STRING, "packed strings are not supported")
         require(
             len(raw) == size * dtype.itemsize,
             f"{len(raw)} bytes are no {dtype} tensor of shape {shape}",
@@ -58,7 +66,10 @@ def read_tensor(tensor: Any) -> np.ndarray:
     )
     # A short list stands for one that goes on with its last value, and none for zeros.
     if values.size <= 1:
-        return np.broadcast_to(values[0] if values.size else np.zeros((), dtype), shape)
+        return np.broadcast_to(
+            values.reshape(()) if values.size else np.array(b"" if dtype == STRING else 0, dtype),
+            shape,
+        )
     require(size < 2**31, f"a tensor of shape {shape} is too large to spell out")
     return np.pad(values, (0, size - values.size), "edge").reshape(shape)
 
@@ -70,10 +81,27 @@ def read_attribute(value: Any) -> Any:
             return getattr(value, field)
         case "s" if value.s.isascii():
             return value.s.decode()
-        case "type" if is_numeric(value.type) and value.type < 100:
-            return read_element_type(value.type)
-        case "tensor" if is_numeric(value.tensor.dtype):
+        case "type" if value.type < 100 and (dtype := read_dtype(value.type)) is not None:
+            return dtype
+        case "shape":
+            return graph.ShapeAttr(read_shape(value.shape))
+        case "tensor" if (
+            is_numeric(value.tensor.dtype) or _type_name(value.tensor.dtype) == "string"
+        ):
             return read_tensor(value.tensor)
-        case "list" if all(f.name in ("i", "f", "b") for f, _ in value.list.ListFields()):
-            return (*value.list.i, *value.list.f, *value.list.b)
+        case "list" if (items := _read_list(value.list)) is not None:
+            return items
     return graph.ProtoAttr(base64.b64encode(value.SerializeToString()).decode())
+
+
+def _read_list(listed: Any) -> tuple[Any, ...] | None:
+    dtypes = [read_dtype(code) if code < 100 else None for code in listed.type]
+    if (
+        listed.tensor
+        or listed.func
+        or any(dtype is None for dtype in dtypes)
+        or not all(s.isascii() for s in listed.s)
+    ):
+        return None
+    shapes = (graph.ShapeAttr(read_shape(shape)) for shape in listed.shape)
+    return (*listed.i, *listed.f, *listed.b, *(s.decode() for s in listed.s), *dtypes, *shapes)

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from xdsl.dialects.builtin import ModuleOp
 
 from tfopt.dialects.base import named
-from tfopt.dialects.module import require_module
+from tfopt.dialects.module import INIT, require_module, texts
 from tfopt.dialects.module import signature as signature_of
 from tfopt.errors import Error, require, within
 from tfopt.formats import mlir
@@ -70,7 +70,7 @@ def parse(
     with within(name):
         inputs, outputs = _names("inputs", inputs), _names("outputs", outputs)
         require(signature is None, "only a SavedModel has signatures")
-        require(not init, "models that need initializing are not supported; freeze the variables")
+        init = _names("init", init)
         require(extension in (".pb", ".pbtxt", ".mlir"), "expected a .pb, .pbtxt or .mlir file")
         require(data.strip(), "the file is empty")
         if extension == ".mlir":
@@ -79,6 +79,10 @@ def parse(
                 "MLIR bytecode is not supported; save the module as text",
             )
             module = mlir.parse(_decode(data), name)
+            own = list(texts(module, INIT))
+            require(
+                init is None or list(init) == own, f"an MLIR file fixes its init, which is {own}"
+            )
             if inputs is not None or outputs is not None:
                 _require_same_ends(module, inputs, outputs)
         else:
@@ -89,7 +93,7 @@ def parse(
                 if extension == ".pb"
                 else graphdef.from_text(_decode(data))
             )
-            module = graphdef.to_module(proto, inputs, outputs)
+            module = graphdef.to_module(proto, inputs, outputs, init)
     module.location = named(name)
     return module
 

@@ -13,8 +13,9 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from tfopt.dialects import graph
 from tfopt.dialects.attributes import to_attribute
 from tfopt.dialects.base import named
-from tfopt.dialects.module import set_names
-from tfopt.dialects.types import dtype_of, tensor_type
+from tfopt.dialects.graph.row import FIXED_DTYPES, Slot
+from tfopt.dialects.module import INIT, TARGETS, set_names, set_texts
+from tfopt.dialects.types import element_of, element_type, tensor_type
 from tfopt.errors import Error, require, unknown, within
 from tfopt.formats import attr_values, protos
 from tfopt.formats.attr_values import UNKNOWN_ELEMENT, read_attribute, read_element_type
@@ -78,19 +79,66 @@ class _Node:
     @functools.cached_property
     def kind(self) -> type[graph.GraphOp] | None:
         """The op class for this node, or None if it stays opaque."""
-        kind = graph.OPS.get(self.op)
-        types = (
-            self.attr[key].type for key in (kind.ROW.results if kind else ()) if key in self.attr
+        codes = (
+            code for value in self.attr.values() for code in (value.type, *value.list.type) if code
         )
-        return kind if all(map(attr_values.is_numeric, types)) else None
+        is_ordinary = all(attr_values.read_dtype(code) is not None for code in codes)
+        return graph.OPS.get(self.op) if is_ordinary and not self.op.islower() else None
 
-    def element(self, key: str) -> Attribute | None:
-        return read_element_type(self.attr[key].type) if key in self.attr else None
+    @functools.cached_property
+    def params(self) -> dict[str, Any]:
+        """The keywords with which its class makes the op."""
+        assert self.kind
+        row = self.kind.ROW
+        own = (
+            key
+            for key in self.attr
+            if not key.startswith("_") and key not in row.implied_attributes
+        )
+        params = {key: read_attribute(self.attr[key]) for key in own}
+        if "shared_name" in row.attributes and not params.get("shared_name"):
+            params["shared_name"] = self.name  # which a rewrite may change
+        return params
+
+    def elements(self, slots: Sequence[Slot]) -> list[Attribute | None]:
+        """The element type that the attributes give each of the operands, or of the results."""
+
+        def element(position: int, slot: Slot) -> Attribute | None:
+            if slot.type in FIXED_DTYPES:
+                return element_type(FIXED_DTYPES[slot.type])
+            value = self.attr.get(slot.type)
+            codes = [] if value is None else value.list.type if slot.is_mixed else [value.type]
+            at = position - slots.index(slot) if slot.is_mixed else 0
+            return read_element_type(codes[at]) if at < len(codes) else None
+
+        return [element(position, slot) for position, slot in enumerate(slots)]
+
+    @property
+    def outputs(self) -> list[Attribute | None] | None:
+        """The element type of each output, or None if even their number is not known."""
+        if self.op in _PLACEHOLDERS:
+            return self.elements([Slot.parse("dtype")])
+        if self.kind is None:
+            return None
+        row = self.kind.ROW
+        params = {**row.attributes, **self.params}
+        for name in (slot.length for slot in row.results if slot.length in row.attributes):
+            require(isinstance(params[name], int), f"lacks attribute {name!r}")
+        return self.elements(row.results_for(len(self.inputs), params))
 
 
-def to_module(proto: Any, inputs: Sequence[str] | None, outputs: Sequence[str] | None) -> ModuleOp:
-    """The part of a graph that `outputs` need when `inputs` are fed."""
-    return _Importer(proto).run(inputs, outputs)
+def to_module(
+    proto: Any,
+    inputs: Sequence[str] | None,
+    outputs: Sequence[str] | None,
+    init: Sequence[str] | None = None,
+) -> ModuleOp:
+    """The part of a graph that `outputs` need when `inputs` are fed, and the part that `init` does."""
+    module = _Importer(proto).run(inputs, outputs)
+    if init:
+        module.body.block.add_op(_Importer(proto).initializer(init))
+        set_texts(module, INIT, init)
+    return module
 
 
 class _Importer:
@@ -113,46 +161,73 @@ class _Importer:
                 self._note_demands(node)
 
     def run(self, inputs: Sequence[str] | None, outputs: Sequence[str] | None) -> ModuleOp:
-        fetches = self._sinks(inputs or ()) if outputs is None else self._edges(outputs)
-        require(fetches, "there are no outputs; name them with `outputs`")
+        wanted = self._sinks(inputs or ()) if outputs is None else self._edges(outputs)
+        require(wanted, "there are no outputs; name them with `outputs`")
         feeds = self._edges(inputs or ())
         require(len(set(feeds)) == len(feeds), "an input is named twice")
-        needed = list(self._in_order(fetches, set(feeds)))
+        for edge in feeds:
+            require(edge.output is not None, f"node {edge.node!r} has no output to feed")
+        needed = self._needed(wanted, set(feeds))
         unfed = {node.name for node in needed if node.op in _PLACEHOLDERS}
         if inputs is None:
             feeds = [Edge(name, 0) for name in self._nodes if name in unfed]
         else:
             require(not unfed, f"the outputs need {sorted(unfed)}, which are not among the inputs")
-        for edge in fetches:
-            self._demands[edge.node].setdefault(edge.output or 0, UNKNOWN_ELEMENT)
-        for edge in feeds:
-            with within(str(self._nodes[edge.node])):
-                self._values[edge] = self._block.insert_arg(
-                    self._fed_type(edge), len(self._block.args)
-                )
-        for node in needed:
-            with within(str(node)):
-                self._add(node)
-        results = [self._value(edge) for edge in fetches]
-        self._block.add_op(func.ReturnOp(*results))
-        type = (self._block.arg_types, [value.type for value in results])
-        module = ModuleOp([func.FuncOp("main", type, Region(self._block))])
+        fetches = [edge for edge in wanted if edge.output is not None]
+        targets = [edge for edge in wanted if edge.output is None]
+        module = ModuleOp([self._function("main", feeds, needed, [*fetches, *targets])])
         set_names(module, map(str, feeds), map(str, fetches))
+        set_texts(module, TARGETS, (edge.node for edge in targets))
         return module
 
+    def initializer(self, names: Sequence[str]) -> func.FuncOp:
+        targets = [Edge(edge.node, None) for edge in self._edges(names)]
+        needed = dict.fromkeys(node for edge in targets for node in self._needed([edge], set()))
+        unfed = sorted(node.name for node in needed if node.op in _PLACEHOLDERS)
+        require(not unfed, f"`init` needs {unfed}, which cannot be fed")
+        function = self._function("init", [], list(needed), targets)
+        function.sym_visibility = StringAttr("private")
+        return function
+
+    def _function(
+        self, name: str, feeds: Sequence[Edge], nodes: Sequence[_Node], ends: Sequence[Edge]
+    ) -> func.FuncOp:
+        for edge in ends:
+            if edge.output is not None:
+                self._demands[edge.node].setdefault(edge.output, UNKNOWN_ELEMENT)
+        for position, edge in enumerate(feeds):
+            with within(str(self._nodes[edge.node])):
+                self._values[edge] = self._block.insert_arg(self._fed_type(edge), position)
+        for node in nodes:
+            with within(str(node)):
+                self._add(node)
+        found = (
+            self._control(e) if e.output is None else self._read(self._value(e), []) for e in ends
+        )
+        self._block.add_op(end := func.ReturnOp(*filter(None, found)))
+        return func.FuncOp(name, (self._block.arg_types, end.operand_types), Region(self._block))
+
     def _edges(self, names: Sequence[str]) -> list[Edge]:
-        edges = [Edge.parse(name) for name in names]
-        for name, edge in zip(names, edges, strict=True):
-            if edge.node not in self._nodes or edge.output is None:
+        """A node that has no outputs, such as a training step, is named for its control."""
+        edges: list[Edge] = []
+        for name, edge in zip(names, map(Edge.parse, names), strict=True):
+            if edge.node not in self._nodes:
                 raise unknown("tensor", name, self._nodes)
-            node = self._nodes[edge.node]
-            if node.kind or node.op in _PLACEHOLDERS:
-                count = len(node.kind.ROW.results) if node.kind else 1
-                require(
-                    edge.output < count,
-                    f"there is no tensor {name!r}: {node} has {count} output(s)",
-                )
+            with within(str(node := self._nodes[edge.node])):
+                outputs = node.outputs
+            if outputs == [] and name == edge.node:
+                edge = Edge(name, None)
+            elif outputs is not None and (edge.output or 0) >= len(outputs):
+                raise Error(f"there is no tensor {name!r}: {node} has {len(outputs)} output(s)")
+            edges.append(edge)
         return edges
+
+    def _needed(self, ends: Sequence[Edge], feeds: set[Edge]) -> list[_Node]:
+        """The nodes behind `ends`. Where edges allow they keep the file's order, and so its effects'."""
+        needed = {
+            node.name for node in self._in_order([e.node for e in ends if e not in feeds], feeds)
+        }
+        return list(self._in_order([name for name in self._nodes if name in needed], feeds))
 
     def _sinks(self, inputs: Sequence[str]) -> list[Edge]:
         """The likely outputs: what nothing consumes, without leftovers if there is a choice."""
@@ -167,19 +242,22 @@ class _Importer:
         for edge in node.edges:
             if edge.node not in self._nodes:
                 raise unknown("input", edge.node, self._nodes)
-        slots = node.kind.ROW.slots_for(len(node.inputs)) if node.kind else None
+        slots = node.kind.ROW.slots_for(len(node.inputs)) if node.kind else []
+        elements = node.elements(slots)
         for position, edge in enumerate(node.inputs):
             demands, index = self._demands[edge.node], edge.output or 0
             if slots:  # an old file may leave out the type of an index, which is then int32
                 default = i32 if slots[position].is_const else UNKNOWN_ELEMENT
-                demands[index] = node.element(slots[position].type) or demands.get(index, default)
+                element = elements[position] or demands.get(index, default)
+                demands[index] = (
+                    graph.RefType(element) if slots[position].role == "ref" else element
+                )
             demands.setdefault(index, UNKNOWN_ELEMENT)
 
-    def _in_order(self, fetches: Sequence[Edge], feeds: set[Edge]) -> Iterator[_Node]:
-        """The nodes behind `fetches`, each after its inputs except across a loop's back edge."""
+    def _in_order(self, roots: list[str], feeds: set[Edge]) -> Iterator[_Node]:
+        """The nodes behind `roots`, each after its inputs except across a loop's back edge."""
         fed = {edge.node for edge in feeds}
         finished: dict[str, bool] = {}
-        roots = [edge.node for edge in fetches if edge not in feeds]
         for root in roots:  # grows by the nodes behind back edges
             stack = [root]
             while stack:
@@ -206,8 +284,9 @@ class _Importer:
     def _fed_type(self, edge: Edge) -> Attribute:
         node = self._nodes[edge.node]
         shape: Shape = None
-        own_type = node.kind.ROW.results[edge.output or 0] if node.kind else "dtype"
-        element = node.element(own_type) or self._demands[node.name].get(edge.output or 0)
+        index, outputs = edge.output or 0, node.outputs
+        own = outputs[index] if outputs else node.elements([Slot.parse("dtype")])[0]
+        element = own or self._demands[node.name].get(index)
         if element is None or element == UNKNOWN_ELEMENT:
             raise Error(f"the dtype of {edge} is not known, so it cannot be an input")
         if node.op.startswith("Placeholder") and "shape" in node.attr:
@@ -233,18 +312,23 @@ class _Importer:
                 properties={"op_type": StringAttr(node.op)},
             )
         else:
-            row = node.kind.ROW
-            own = {key: values.pop(key) for key in list(values) if not key.startswith("_")}
-            params = {
-                k: read_attribute(v) for k, v in own.items() if k not in row.implied_attributes
-            }
-            params |= {k: dtype_of(params[k]) for k in row.result_dtypes if k in params}
-            op = node.kind.make(*inputs, controls=controls, **params)
+            values = {key: value for key, value in values.items() if key.startswith("_")}
+            slots = zip(node.kind.ROW.slots_for(len(inputs)), inputs, strict=True)
+            inputs = [x if slot.role == "ref" else self._read(x, controls) for slot, x in slots]
+            op = node.kind.make(*inputs, controls=controls, **node.params)
         op.attributes |= {key: to_attribute(read_attribute(value)) for key, value in values.items()}
         if node.device:
             op.attributes["device"] = StringAttr(node.device)
         op.location = named(node.name)
         self._define(node.name, op)
+
+    def _read(self, value: SSAValue, controls: Sequence[SSAValue]) -> SSAValue:
+        """What an op that waits for `controls` sees of a tensor, or of a reference to one."""
+        if not isinstance(element_of(value.type), graph.RefType):
+            return value
+        self._block.add_op(op := graph.ops.Deref.make(value, controls=controls))
+        op.location = value.owner.location if isinstance(value.owner, Operation) else op.location
+        return op.results[0]
 
     def _opaque_types(self, name: str) -> list[Attribute]:
         demands = self._demands[name]

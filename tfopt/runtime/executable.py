@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from tfopt.errors import Error
-from tfopt.runtime import native, pool
+from tfopt.runtime import checks, native, pool
 from tfopt.runtime.signature import Port, Signature
 from tfopt.targets import CACHE_LINE
 
 ENTRY = "tfopt_main"
-"""`void tfopt_main(void *team, const void *input..., void *output..., void *arena)`"""
+"""`void tfopt_main(void *team, void *buffer..., void *arena)`: see `Signature.buffers`"""
 
 _WORTH_ALIGNING = 32 * 1024  # bytes; for less, aligning an output costs more than it saves
 _pointer_to: Callable[..., object] = functools.partial(
@@ -39,22 +39,27 @@ class Executable:
         imports[pool.PARALLEL_FOR] = pool.parallel_for_address()
         self._library = native.link(image.object_code, [ENTRY], imports)
         signature = image.signature
-        pointers = ["void *"] * (len(signature.inputs) + len(signature.outputs) + 2)
+        pointers = ["void *"] * (len(signature.buffers) + 2)
         self._entry = native.ffi.cast(f"void(*)({', '.join(pointers)})", self._library[ENTRY])
         self._team = native.ffi.new("int64_t *", threads)
         self._allocators = [_allocator(port) for port in signature.outputs]
+        self._count, self._checks = len(signature.inputs), signature.checks
         self._arena_bytes = image.arena_bytes
         self._idle_arenas: list[object] = []
 
     def __call__(self, inputs: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
-        """Run on arrays of exactly the signature's types, contiguous and aligned."""
+        """Run on arrays of exactly the signature's types, contiguous and aligned: inputs, variables."""
         try:
             arena = self._idle_arenas.pop()
         except IndexError:
             arena = _pointer_to(_aligned_bytes(self._arena_bytes))
         outputs = [allocate() for allocate in self._allocators]
-        self._entry(self._team, *map(_pointer_to, inputs), *map(_pointer_to, outputs), arena)
+        status = [np.empty(checks.STATUS_SIZE, np.int64)] if self._checks else ()
+        buffers = *inputs, *outputs, *inputs[self._count :], *status
+        self._entry(self._team, *map(_pointer_to, buffers), arena)
         self._idle_arenas.append(arena)
+        if status and status[0][0]:
+            raise checks.failure(status[0], self._checks)
         return tuple(outputs)
 
 

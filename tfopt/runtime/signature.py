@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tfopt.errors import Error, require, unknown
+from tfopt.runtime.checks import STATUS_SIZE
 
 Shape = tuple[int | None, ...] | None
 """None stands for an unknown dimension, or for an unknown rank."""
@@ -39,7 +40,10 @@ class Port:
 
     def accept(self, value: Any) -> np.ndarray:
         """`value` as compiled code can read it: contiguous, aligned, in native byte order."""
-        array = np.asarray(value) if hasattr(value, "dtype") else self._from_python(value)
+        if self.dtype.hasobject:
+            array = self._from_strings(value)
+        else:
+            array = np.asarray(value) if hasattr(value, "dtype") else self._from_python(value)
         require(
             array.dtype.newbyteorder("=") == self.dtype,
             f"input {self.name!r} must be {self.dtype}, not {array.dtype}",
@@ -49,6 +53,14 @@ class Port:
             f"input {self.name!r} must have shape {show(self.shape)}, not {show(array.shape)}",
         )
         return np.require(array, self.dtype, ["C_CONTIGUOUS", "ALIGNED", "ENSUREARRAY"])
+
+    def _from_strings(self, value: Any) -> np.ndarray:
+        array = np.array(value, object)
+        items = [item.encode() if isinstance(item, str) else item for item in array.flat]
+        require(
+            all(isinstance(item, bytes) for item in items), f"input {self.name!r} must hold strings"
+        )
+        return np.array(items, object).reshape(array.shape)
 
     def _from_python(self, value: Any) -> np.ndarray:
         """Numbers and lists have no dtype of their own, so they take the port's if they fit it."""
@@ -70,6 +82,14 @@ class Port:
 class Signature:
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
+    variables: tuple[Port, ...] = ()  # which compiled code updates in place
+    checks: tuple[str, ...] = ()  # see `runtime.checks`
+
+    @property
+    def buffers(self) -> list[Port]:
+        """What compiled code is given, in order. A variable comes twice, at one address."""
+        status = [Port("status", np.dtype("int64"), (STATUS_SIZE,))] * bool(self.checks)
+        return [*self.inputs, *self.variables, *self.outputs, *self.variables, *status]
 
     def position(self, name: str) -> int:
         """Which input a name means. "x" and "x:0" are the same tensor."""

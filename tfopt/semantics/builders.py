@@ -212,7 +212,7 @@ class Emitter(Builder):
             types = op.region_types(given, op.infer(given, params))
             pairs = zip(params["regions"], types, strict=True)
             params["regions"] = [self._region(function, type.arguments) for function, type in pairs]
-        return self._insert(op.make(*(x.value for x in operands), **params))
+        return self.insert(op.make(*(x.value for x in operands), **params))
 
     def while_loop(
         self, condition: Function, body: Function, state: Sequence[Tensor]
@@ -220,13 +220,13 @@ class Emitter(Builder):
         regions = [
             self._region(function, [x.spec for x in state]) for function in (condition, body)
         ]
-        return self._insert(hlo.While.make([x.value for x in state], *regions))
+        return self.insert(hlo.While.make([x.value for x in state], *regions))
 
     def branch(self, selector: Tensor, branches: Sequence[Function]) -> list[Tensor]:
         regions = [self._region(function, []) for function in branches]
-        return self._insert(hlo.Branch.make(selector.value, regions))
+        return self.insert(hlo.Branch.make(selector.value, regions))
 
-    def _insert(self, op: Operation) -> list[Tensor]:
+    def insert(self, op: Operation) -> list[Tensor]:
         op.location = self.location
         Rewriter.insert_op(op, self._point)
         return list(map(self.wrap, op.results))

@@ -1,5 +1,6 @@
 """HLO ops as functions of tensors, in the manner of `jax.lax`."""
 
+import builtins
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -82,7 +83,7 @@ def crop(x: Tensor, shape: Ints) -> Tensor:
 def pad(x: Tensor, value: Tensor, edges: Pairs, gaps: Ints | None = None) -> Tensor:
     low, high = [edge[0] for edge in edges], [edge[1] for edge in edges]
     gaps = gaps or [0] * x.rank
-    if not any((*low, *high, *gaps)):
+    if not builtins.any((*low, *high, *gaps)):
         return x
     return x.apply(
         hlo.Pad, value, edge_padding_low=low, edge_padding_high=high, interior_padding=gaps
@@ -185,3 +186,15 @@ def fori_loop(
         lambda i, *state: [i + 1, *body(i, *state)],
         [full(builder, (), 0, np.int32), *state],
     )[1:]
+
+
+def any(x: Tensor, axes: Ints | None = None) -> Tensor:
+    """Whether a boolean is true somewhere along `axes`, which by default are all."""
+    dimensions = sorted(axis % x.rank for axis in (range(x.rank) if axes is None else axes))
+    if not dimensions:
+        return x
+    return x.apply(hlo.Reduce, x.scalar(False), dimensions=dimensions, regions=[applying(hlo.Or)])
+
+
+def all(x: Tensor, axes: Ints | None = None) -> Tensor:
+    return ~any(~x, axes)

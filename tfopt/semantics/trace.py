@@ -1,5 +1,6 @@
 """Runs graph and HLO code on a builder's tensors, which either evaluates it or lowers it."""
 
+import contextlib
 import functools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,29 +13,33 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.traits import SymbolTable
 
 from tfopt.dialects import graph, hlo
+from tfopt.dialects.attributes import to_python
 from tfopt.dialects.base import describe, type_name, whereabouts
-from tfopt.dialects.graph.row import Operand
-from tfopt.dialects.module import block_of, functions, live_ops, needs, terminator
+from tfopt.dialects.module import block_of, functions, initializer, live_ops, needs, terminator
 from tfopt.dialects.types import Spec
 from tfopt.errors import Error, require, within
 from tfopt.semantics import custom_calls
 from tfopt.semantics.algorithms.random import draw
 from tfopt.semantics.builders import Builder, Function, Tensor
-from tfopt.semantics.graph import MEANINGS
+from tfopt.semantics.graph import apply_meaning, truth
+from tfopt.semantics.run import Run, Store
+from tfopt.semantics.values import Value, Variable
 
-Value = Any
-"""A tensor, or for a tuple or a token a Python tuple of values."""
 
-
-def trace(builder: Builder, block: Block, arguments: Sequence[Tensor]) -> list[Tensor]:
+def trace(
+    builder: Builder, block: Block, arguments: Sequence[Tensor], run: Run | None = None
+) -> list[Tensor]:
     """What `block` returns for `arguments`. Tuples are given and returned as their leaves."""
-    return list(_SeededTracer(builder).function(block)(*arguments))
+    return list(_SeededTracer(builder, run).function(block)(*arguments))
 
 
 class Tracer:
-    def __init__(self, builder: Builder, scope: Mapping[SSAValue, Tensor] = {}) -> None:
+    def __init__(
+        self, builder: Builder, scope: Mapping[SSAValue, Value] = {}, run: Run | None = None
+    ) -> None:
         """`scope` has what the ops to be traced take from outside."""
         self._builder, self._values = builder, dict[SSAValue, Value](scope)
+        self.run = run or Run(builder)
         self._open = set[Block]()
 
     def function(self, block: Block) -> Function:
@@ -46,23 +51,34 @@ class Tracer:
             if block_of(value) is block:
                 expired[op].append(value)
 
-        def run(*arguments: Tensor) -> list[Tensor]:
-            require(block not in self._open, "a function calls itself")
-            self._open.add(block)
-            self._bind(block.args, arguments)
-            for op in ops:
-                with within(describe(op)):
-                    self._bind(op.results, self.step(op))
-                for value in expired[op]:
-                    self._values.pop(value, None)
-            self._open.remove(block)
-            return self._leaves(terminator(block).operands)
+        def run(*arguments: Value) -> list[Value]:
+            with self.entering(block, arguments):
+                for op in ops:
+                    self.execute(op)
+                    for value in expired[op]:
+                        self._values.pop(value, None)
+                return self.values_of(terminator(block).operands)
 
         return run
 
+    @contextlib.contextmanager
+    def entering(self, block: Block, arguments: Sequence[Value]) -> Iterator[None]:
+        require(block not in self._open, "a function calls itself")
+        self._open.add(block)
+        self.bind(block.args, arguments)
+        try:
+            yield
+        finally:
+            self._open.remove(block)
+
+    def execute(self, op: Operation) -> None:
+        self.run.place = describe(op)
+        with within(self.run.place):
+            self.bind(op.results, self.step(op))
+
     def step(self, op: Operation) -> Sequence[Tensor]:
         """The results of one op."""
-        builder, operands = self._builder, self._leaves(op.operands)
+        builder, operands = self._builder, self.values_of(op.operands)
         builder.location = op.location
         match op:
             case hlo.HloOp():
@@ -70,7 +86,14 @@ class Tracer:
             case graph.ops.Const():
                 return [builder.constant(op.params["value"])]
             case graph.GraphOp():
-                return _graph_step(builder, op, operands)
+                return apply_meaning(self.run, op, operands)
+            case graph.While():
+                condition, body = (self.function(region.block) for region in op.regions)
+                return self.run.loop(lambda *x: [truth(self.run, *condition(*x))], body, operands)
+            case graph.Branch():
+                selector = truth(self.run, *operands) if isinstance(op, graph.If) else operands[0]
+                require(not selector.rank, "the index must be a scalar")
+                return self.run.choose(selector, [self.function(r.block) for r in op.regions])
             case graph.Done() | hlo.Bundle():
                 return operands
             case hlo.GetTupleElement():
@@ -97,10 +120,10 @@ class Tracer:
         combiners = {"combiners": op.combiners} if isinstance(op, hlo.Reduction) else {}
         return op.params | ({"regions": regions} if regions else {}) | combiners
 
-    def _leaves(self, values: Sequence[SSAValue]) -> list[Tensor]:
+    def values_of(self, values: Sequence[SSAValue]) -> list[Value]:
         return _flattened(tuple(self._values[v] for v in values if v.type != graph.CONTROL))
 
-    def _bind(self, values: Sequence[SSAValue], tensors: Sequence[Tensor]) -> None:
+    def bind(self, values: Sequence[SSAValue], tensors: Sequence[Value]) -> None:
         remaining = iter(tensors)
 
         def assemble(type: Attribute) -> Value:
@@ -114,15 +137,15 @@ class Tracer:
 class _SeededTracer(Tracer):
     """Also runs `stablehlo.rng`, keyed by a count of the draws that loops and branches carry."""
 
-    def __init__(self, builder: Builder) -> None:
-        super().__init__(builder)
+    def __init__(self, builder: Builder, run: Run | None) -> None:
+        super().__init__(builder, run=run)
         self._count: Tensor | None = None
         self._draws = functools.cache(self._reaches_rng)
 
     def step(self, op: Operation) -> Sequence[Tensor]:
         if not isinstance(op, hlo.Rng | hlo.ControlFlow) or not self._draws(op):
             return super().step(op)
-        builder, operands = self._builder, self._leaves(op.operands)
+        builder, operands = self._builder, self.values_of(op.operands)
         builder.location = op.location
         count = builder.constant(np.zeros((), np.uint64)) if self._count is None else self._count
         regions = [self._counting(self.function(region.block)) for region in op.regions]
@@ -170,6 +193,8 @@ def _flattened(value: Value) -> list[Tensor]:
 
 def callee_of(op: Operation) -> Block | None:
     """The body of the function that `op` calls, if it is a call."""
+    if isinstance(op, graph.Call):
+        return _body_of(op, op.f)
     return _body_of(op, op.callee) if isinstance(op, func.CallOp | hlo.Composite) else None
 
 
@@ -180,16 +205,15 @@ def _body_of(caller: Operation, name: SymbolRefAttr) -> Block:
     return callee.regions[0].block
 
 
-def _graph_step(builder: Builder, op: graph.GraphOp, operands: Sequence[Tensor]) -> list[Tensor]:
-    row, params = op.ROW, op.params
-    pairs = list(zip(row.slots_for(len(operands)), operands, strict=True))
-    known = [Operand(x.shape, builder.known(x) if slot.is_const else None) for slot, x in pairs]
-    shapes = row.result_shapes(known, params)  # also the check of the actual shapes
-    if not shapes:
-        return []
-    arguments = [x if k.value is None else k.value for x, k in zip(operands, known, strict=True)]
-    results = row.call(MEANINGS[type(op)], arguments, params | {"result_shape": shapes[0]})
-    return results if isinstance(results, list) else [results]
+def initial_state(module: ModuleOp) -> Store:
+    """The module's variables, once its `init` has run."""
+    run = Run()
+    for op in module.ops:
+        if isinstance(op, graph.Variable):
+            run.write(Variable(op.shared_name.data), run.builder.constant(to_python(op.value)))
+    if (function := initializer(module)) is not None:
+        trace(run.builder, function.body.block, [], run)
+    return run.store
 
 
 def unrunnable_ops(module: ModuleOp) -> list[Operation]:
@@ -198,7 +222,7 @@ def unrunnable_ops(module: ModuleOp) -> list[Operation]:
     def needed(block: Block) -> Iterator[Operation]:
         for op in live_ops(block):
             yield op
-            for region in op.regions if isinstance(op, hlo.ControlFlow) else ():
+            for region in op.regions if isinstance(op, hlo.ControlFlow | graph.Node) else ():
                 yield from needed(region.block)
 
     def lacks_meaning(op: Operation) -> bool:
@@ -225,15 +249,3 @@ def require_runnable(module: ModuleOp) -> None:
     advice = sorted({custom_calls.advice(op) for op in ops if isinstance(op, hlo.CustomCall)})
     listed = "; ".join([", ".join(map(entry, sorted(places))), *advice])
     require(not ops, f"these ops are not supported: {listed}")
-
-
-def shape_deciding_inputs(block: Block) -> list[int]:
-    """The positions of the arguments whose values, and not just shapes, decide other shapes."""
-    deciding = set[SSAValue]()
-    for op in reversed(live_ops(block)):
-        if isinstance(op, graph.GraphOp):
-            slots = op.ROW.slots_for(len(op.inputs))
-            deciding.update(v for slot, v in zip(slots, op.inputs, strict=True) if slot.is_const)
-            if not isinstance(op, graph.ops.Shape) and deciding.intersection(op.results):
-                deciding.update(op.inputs)
-    return [argument.index for argument in block.args if argument in deciding]

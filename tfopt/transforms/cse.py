@@ -12,7 +12,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.rewriter import Rewriter
 from xdsl.traits import IsTerminator, Pure
 
-from tfopt.dialects import hlo
+from tfopt.dialects import graph, hlo
 from tfopt.dialects.base import TensorOp
 from tfopt.transforms.passes import TensorPass, is_free
 
@@ -33,7 +33,7 @@ def _merge_ops(block: Block, outside: MutableMapping[Hashable, Operation]) -> No
     for op in list(block.ops):
         for region in () if isinstance(op, hlo.Fusion) else op.regions:
             # A region of scalars becomes part of a kernel, and so is kept to itself.
-            is_open = isinstance(op, hlo.ControlFlow)
+            is_open = isinstance(op, hlo.ControlFlow | graph.Node)
             _merge_ops(region.block, ChainMap(known, outside) if is_open else {})
         if op.has_trait(Pure) and not op.has_trait(IsTerminator):
             key = _key(op, {})

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, SSAValue
+from xdsl.traits import Pure
 
 from tfopt.dialects import graph
 from tfopt.dialects.graph import ops
@@ -35,7 +36,8 @@ def _drop_idle_controls(block: Block) -> None:
     for op in block.ops:
         if isinstance(op, graph.Node) and (controls := op.controls):
             op.operands = [*op.inputs, *(c for c in controls if c not in effect_free)]
-        if isinstance(op, graph.GraphOp | graph.Done) and effect_free.issuperset(op.operands):
+        is_quiet = isinstance(op, graph.GraphOp | graph.Done) and op.has_trait(Pure)
+        if is_quiet and graph.MAY_FAIL not in op.traits and effect_free.issuperset(op.operands):
             effect_free.update(op.results)
 
 

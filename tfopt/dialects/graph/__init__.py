@@ -3,29 +3,21 @@
 from xdsl.ir import Dialect
 
 from tfopt.dialects.graph import ops
-from tfopt.dialects.graph.base import (
+from tfopt.dialects.graph.attributes import (
+    ANY_SHAPE,
     CONTROL,
-    OPS,
     ControlType,
-    Done,
-    GraphOp,
-    Node,
-    Opaque,
-    OtherType,
     ProtoAttr,
+    RefType,
+    ShapeAttr,
 )
+from tfopt.dialects.graph.base import HOST, MAY_FAIL, OPS, STATEFUL, Done, GraphOp, Node, Opaque
+from tfopt.dialects.graph.structure import Branch, Call, Case, If, Variable, While, Yield, yielded
+from tfopt.dialects.strings import Strings
+from tfopt.dialects.types import OtherType
 
-__all__ = [
-    "CONTROL",
-    "OPS",
-    "Done",
-    "Graph",
-    "GraphOp",
-    "Node",
-    "Opaque",
-    "OtherType",
-    "ProtoAttr",
-    "ops",
-]
-
-Graph = Dialect("graph", [*OPS.values(), Opaque, Done], [ControlType, OtherType, ProtoAttr])
+Graph = Dialect(
+    "graph",
+    [*OPS.values(), Opaque, Done, While, If, Case, Call, Yield, Variable],
+    [ControlType, OtherType, RefType, ProtoAttr, ShapeAttr, Strings],
+)

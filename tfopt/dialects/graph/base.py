@@ -1,13 +1,13 @@
 """The classes behind the graph dialect's ops, and `define`, which makes one from a row."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Self, cast
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from xdsl.dialects.builtin import StringAttr
-from xdsl.ir import Attribute, Data, ParametrizedAttribute, SSAValue, TypeAttribute
+from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, StringAttr
+from xdsl.ir import Attribute, SSAValue, TypeAttribute
 from xdsl.irdl import (
-    irdl_attr_definition,
     irdl_op_definition,
     operand_def,
     prop_def,
@@ -16,13 +16,16 @@ from xdsl.irdl import (
     var_operand_def,
     var_result_def,
 )
-from xdsl.parser import AttrParser, Parser
+from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import OpTrait, Pure
 
 from tfopt.dialects.attributes import to_attribute, to_python
 from tfopt.dialects.base import CheckedOp, TensorOp, constant_value, derive, print_name
-from tfopt.dialects.graph.row import Operand, Row
+from tfopt.dialects.elements import Elements
+from tfopt.dialects.graph.attributes import CONTROL, ControlType, RefType, ShapeAttr
+from tfopt.dialects.graph.row import FIXED_DTYPES, Operand, Row
+from tfopt.dialects.strings import Strings
 from tfopt.dialects.syntax import parse_operands
 from tfopt.dialects.types import (
     dtype_of,
@@ -36,39 +39,19 @@ from tfopt.errors import Error, require, unknown
 from tfopt.runtime.signature import compatible
 
 
-@irdl_attr_definition
-class ControlType(ParametrizedAttribute, TypeAttribute):
-    """A control dependency: an op that takes one runs after the op that gave it."""
-
-    name = "graph.control"
+@dataclass(frozen=True)
+class Effect(OpTrait):
+    name: str
 
 
-CONTROL = ControlType()
+MAY_FAIL = Effect("may fail")
+"""It can raise for some values. It can be folded and merged, but a control edge from it stays."""
 
+STATEFUL = Effect("stateful")
+"""It makes, reads or writes state, or it is run for its effect. It is never folded or merged."""
 
-class _Text(Data[str]):
-    @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> str:
-        with parser.in_angle_brackets():
-            return parser.parse_str_literal()
-
-    def print_parameter(self, printer: Printer) -> None:
-        with printer.in_angle_brackets():
-            printer.print_string_literal(self.data)
-
-
-@irdl_attr_definition
-class OtherType(_Text, TypeAttribute):
-    """An element type that is no number: "string", "resource", "variant", or "unknown"."""
-
-    name = "graph.type"
-
-
-@irdl_attr_definition
-class ProtoAttr(_Text):
-    """An attribute that only TensorFlow understands: its serialized AttrValue, in base64."""
-
-    name = "graph.proto"
+HOST = Effect("host")
+"""It cannot be compiled, and is left to the graph executor."""
 
 
 class Node(CheckedOp):
@@ -101,6 +84,9 @@ class Node(CheckedOp):
         printer.print_op_attributes(unusual | self.attributes)
         printer.print_string(" : ")
         printer.print_function_type([value.type for value in self.inputs], self.result_types)
+        for region in self.regions:
+            printer.print_string(" ")
+            printer.print_region(region)
         print_name(self, printer)
 
     @classmethod
@@ -119,6 +105,7 @@ class Node(CheckedOp):
             result_types=type.outputs.data,
             properties={name: value for name, value in attributes.items() if name in own},
             attributes={name: value for name, value in attributes.items() if name not in own},
+            regions=list(iter(parser.parse_optional_region, None)),
         )
 
 
@@ -156,9 +143,7 @@ class GraphOp(Node, TensorOp):
             require(value is not None and not isinstance(value, type), f"lacks attribute {name!r}")
         properties = {name: to_attribute(given[name]) for name in row.attributes}
         for name, value in properties.items():
-            expected = _attribute_class(row.attributes[name])
-            if not isinstance(value, expected):
-                raise Error(f"attribute {name!r} cannot be {value}")
+            _require_class(name, value, row.attributes[name])
         given |= {name: to_python(value) for name, value in properties.items()}
         types = cls._infer(inputs, given)
         return cls.create(operands=[*inputs, *controls], result_types=types, properties=properties)
@@ -169,54 +154,85 @@ class GraphOp(Node, TensorOp):
 
     @property
     def params(self) -> dict[str, Any]:
-        results = zip(self.ROW.results, self.result_types, strict=False)
-        dtypes = {name: dtype_of(type) for name, type in results if name in self.ROW.result_dtypes}
-        return super().params | dtypes
+        row, params = self.ROW, super().params
+        if row.result_dtypes:
+            slots = row.results_for(len(self.inputs), params)
+            for slot, type in zip(slots, self.result_types, strict=False):
+                if slot.type in row.result_dtypes:
+                    params[slot.type] = dtype_of(referent(element_of(type)))
+        return params
 
     @classmethod
     def _infer(cls, inputs: Sequence[SSAValue], params: Mapping[str, Any]) -> list[Attribute]:
         row = cls.ROW
-        elements = {name: element_type(params[name]) for name in row.result_dtypes}
-        operands: list[Operand] = []
+        dtypes = FIXED_DTYPES | {name: params[name] for name in row.result_dtypes}
+        operands, listed = list[Operand](), list[np.dtype]()
         for slot, value in zip(row.slots_for(len(inputs)), inputs, strict=True):
             element = element_of(value.type)
-            if elements.setdefault(slot.type, element) != element:
-                raise Error(f"{slot.name!r} must be {elements[slot.type]}, not {element}")
-            if kinds := row.kinds.get(slot.type, "i" if slot.is_const else ""):
-                require_kind(dtype_of(element), kinds)
+            if isinstance(element, RefType) != (slot.role == "ref"):
+                raise Error(f"{slot.name!r} must{' not' * (slot.role != 'ref')} be a reference")
+            dtype = dtype_of(referent(element))
+            if slot.is_mixed:
+                listed.append(dtype)
+            elif dtypes.setdefault(slot.type, dtype) != dtype:
+                raise Error(
+                    f"{slot.name!r} must be {element_type(dtypes[slot.type])}, not {element}"
+                )
+            if slot.is_const and slot.type not in row.kinds and slot.type not in FIXED_DTYPES:
+                require_kind(dtype, "i")
             known = constant_value(value) if slot.is_const else None
-            operands.append(Operand(shape_of(value.type), known))
-        shapes = row.result_shapes(operands, params)
-        types = [
-            tensor_type(elements[name], s) for name, s in zip(row.results, shapes, strict=True)
-        ]
+            operands.append(Operand(shape_of(value.type), known, dtype))
+        for name, kinds in row.kinds.items():
+            require_kind(dtypes[name], kinds)
+        shapes, types = row.result_shapes(operands, params), list[Attribute]()
+        slots = row.results_for(len(inputs), params)
+        for position, (slot, shape) in enumerate(zip(slots, shapes, strict=True)):
+            if slot.is_mixed:
+                dtypes[slot.type] = params.get(slot.type, listed)[position - slots.index(slot)]
+            element = element_type(dtypes[slot.type])
+            types.append(tensor_type(RefType(element) if slot.role == "ref" else element, shape))
         return types or [CONTROL]
 
     def check(self) -> None:
         for name in self.attributes:
             if name != "device" and not name.startswith("_"):
                 raise unknown("attribute", name, self.ROW.attributes)
-        count = len(self.ROW.results) or 1
+        for name, default in self.ROW.attributes.items():
+            _require_class(name, self.properties[name], default)
+        count = len(self.ROW.results_for(len(self.inputs), super().params)) or 1
         require(len(self.results) == count, f"gives {count} result(s), not {len(self.results)}")
-        inferred = self._infer(self.inputs, self.params)
-        for stated, type in zip(self.result_types, inferred, strict=True):
-            agree = element_of(stated) == element_of(type) and (
-                stated == type or compatible(shape_of(stated), shape_of(type))
-            )
-            if not agree:
+        for stated, type in zip(
+            self.result_types, self._infer(self.inputs, self.params), strict=True
+        ):
+            if not agree(stated, type):
                 raise Error(f"gives {type}, not {stated}")
+
+
+def referent(element: Attribute) -> Attribute:
+    return element.element if isinstance(element, RefType) else element
+
+
+def agree(a: Attribute, b: Attribute) -> bool:
+    """Whether one value could have both types."""
+    return element_of(a) == element_of(b) and (a == b or compatible(shape_of(a), shape_of(b)))
 
 
 OPS: dict[str, type[GraphOp]] = {}
 """Every known op, by TensorFlow's name for it."""
 
-_EXAMPLES: dict[type, Any] = {np.ndarray: np.zeros(())}
+_CLASSES: dict[Any, tuple[type[Attribute], ...]] = {
+    np.ndarray: (Elements, Strings),
+    np.dtype: (TypeAttribute,),
+    tuple: (DenseArrayBase, ArrayAttr),
+    ShapeAttr: (ShapeAttr,),
+    **{plain: (type(to_attribute(plain())),) for plain in (bool, int, float, str)},
+}
 
 
-def _attribute_class(default: Any) -> type[Attribute]:
-    if isinstance(default, type):
-        default = _EXAMPLES[default] if default in _EXAMPLES else default()
-    return type(to_attribute(default))
+def _require_class(name: str, value: Attribute, default: Any) -> None:
+    kind = default if isinstance(default, type) else type(default)
+    if not isinstance(value, next(c for plain, c in _CLASSES.items() if issubclass(kind, plain))):
+        raise Error(f"attribute {name!r} cannot be {value}")
 
 
 def define(
@@ -227,17 +243,17 @@ def define(
     commutative: bool = False,
     **attributes: Any,
 ) -> type[GraphOp]:
-    """Add the pure op `graph.<name>`.
+    """Add the op `graph.<name>`, which is pure unless its `traits` have an `Effect`.
 
-    `signature` lists operands (see `Slot`) and results: "a: T, b: T -> T". The `shape_rule` takes
+    `signature` lists operands and results (see `Slot`): "a: T, b: T -> T". The `shape_rule` takes
     an `Operand` for each, and any attributes by keyword. It returns a shape, or a list for several.
     Each of `attributes` is a default, a Python type if it has none, `Kinds` for a dtype, or a
     function of other attributes that digests them for the rules.
     """
     row = Row.parse(signature, shape_rule, attributes)
-    fields: dict[str, Any] = {"traits": traits_def(Pure(), *traits)}
+    fields: dict[str, Any] = {"traits": traits_def(*[Pure()] * (STATEFUL not in traits), *traits)}
     for key, default in row.attributes.items():
         value = None if isinstance(default, type) else to_attribute(default)
-        fields[key] = prop_def(cast(Any, _attribute_class(default)), default_value=value)
+        fields[key] = prop_def(default_value=value)
     OPS[name] = derive(GraphOp, f"graph.{name}", fields, ROW=row, COMMUTATIVE=commutative)
     return OPS[name]

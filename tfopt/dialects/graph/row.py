@@ -9,10 +9,20 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tfopt.dialects.base import call_with
+from tfopt.dialects.types import RESOURCE, STRING, VARIANT
 from tfopt.errors import require
 from tfopt.runtime.signature import Shape
 
 T = TypeVar("T")
+
+_MOST_RESULTS = 100_000
+FIXED_DTYPES = {
+    **{name: np.dtype(name) for name in ("bool", "int32", "int64", "uint8", "uint64")},
+    **{name: np.dtype(name) for name in ("float32", "float64", "complex64", "complex128")},
+    "string": STRING,
+    "resource": RESOURCE,
+    "variant": VARIANT,
+}
 
 
 class Kinds(str):
@@ -24,21 +34,36 @@ class Operand(NamedTuple):
 
     shape: Shape
     value: np.ndarray | None = None  # given for a `const` operand, where it is known
+    dtype: np.dtype | None = None
 
 
 class Slot(NamedTuple):
-    """An operand in a signature: "x: T", "values: N*T" for a list, "axis: const Tidx"."""
+    """An operand or a result in a signature.
+
+    "x: T" has the dtype in the attribute T, and "x: int32" a fixed one. "x: N*T" is a list of N,
+    and "x: *T" a list whose dtypes T lists. "x: const T" decides a shape, so its value is needed
+    when compiling. "x: ref T" is a variable of TensorFlow 1. A result has TensorFlow's name for it,
+    by which a function's nodes refer to it, and that is "output" if none is given.
+    """
 
     name: str
-    is_const: bool  # it decides a shape, so its value is needed when compiling
-    length: str  # for a list, the attribute that holds its length in a GraphDef
-    type: str  # the attribute that holds its dtype in a GraphDef
+    role: str  # "const", "ref" or ""
+    length: str  # for a list, the attribute that holds its length in a GraphDef; "*" if `type` does
+    type: str
 
     @staticmethod
     def parse(text: str) -> "Slot":
-        match = re.fullmatch(r"(\w+): (const )?(?:(\w+)\*)?(\w+)", text.strip())
+        match = re.fullmatch(r"(?:(\w+): )?(?:(const|ref) )?(?:(\w+)\*|(\*))?(\w+)", text.strip())
         assert match, f"not an operand: {text!r}"
-        return Slot(match[1], bool(match[2]), match[3] or "", match[4])
+        return Slot(match[1] or "output", match[2] or "", match[3] or match[4] or "", match[5])
+
+    @property
+    def is_const(self) -> bool:
+        return self.role == "const"
+
+    @property
+    def is_mixed(self) -> bool:
+        return self.length == "*"
 
 
 @dataclass(frozen=True)
@@ -46,7 +71,7 @@ class Row:
     """An op's definition. Dtypes and list lengths are not stored in the IR: operands show them."""
 
     slots: tuple[Slot, ...]
-    results: tuple[str, ...]  # each one's type attribute
+    results: tuple[Slot, ...]
     shape_rule: Callable[..., Any]
     attributes: Mapping[str, Any]  # each one's default, or its Python type if it has none
     derived: Mapping[str, Callable[..., Any]]  # values that rules can ask for beside attributes
@@ -55,11 +80,17 @@ class Row:
 
     @staticmethod
     def parse(signature: str, shape_rule: Callable[..., Any], facts: Mapping[str, Any]) -> "Row":
-        operands, _, outputs = signature.partition("->")
-        slots = tuple(Slot.parse(text) for text in operands.split(",") if text.strip())
-        results = tuple(outputs.replace(",", " ").split())
-        free = {name: facts.get(name) for name in results if all(s.type != name for s in slots)}
+        slots, results = (
+            tuple(Slot.parse(text) for text in side.split(",") if text.strip())
+            for side in signature.split("->")
+        )
         kinds = {name: fact for name, fact in facts.items() if isinstance(fact, Kinds)}
+        given = {*FIXED_DTYPES, *(slot.type for slot in slots)}
+        free = {
+            result.type: None if result.type in kinds else facts.get(result.type)
+            for result in results
+            if result.type not in given and not result.is_mixed
+        }
         derived = {name: fact for name, fact in facts.items() if inspect.isfunction(fact)}
         attributes = {
             name: fact for name, fact in facts.items() if name not in free | kinds | derived
@@ -69,17 +100,31 @@ class Row:
     @property
     def implied_attributes(self) -> set[str]:
         """The GraphDef attributes that the operands imply."""
-        return {name for slot in self.slots for name in (slot.length, slot.type) if name}
+        names = {name for slot in self.slots for name in (slot.length, slot.type)}
+        return names - {"", "*", *FIXED_DTYPES}
 
     def slots_for(self, count: int) -> list[Slot]:
-        """The slot of each of `count` operands."""
-        extra = count - len(self.slots)
+        """The slot of each of `count` operands. If there are several lists, they are as long."""
+        lists = [slot for slot in self.slots if slot.length]
+        spare = count - len(self.slots) + len(lists)
+        length = spare // len(lists) if lists else 0
+        fits = spare == length * len(lists) and all(length >= (not s.is_mixed) for s in lists)
         names = ", ".join(slot.name for slot in self.slots)
-        has_list = any(slot.length for slot in self.slots)
-        require(
-            extra == 0 or (extra > 0 and has_list), f"takes ({names}), but has {count} input(s)"
-        )
-        return [slot for slot in self.slots for _ in range(1 + extra if slot.length else 1)]
+        require(fits, f"takes ({names}), but has {count} input(s)")
+        return [slot for slot in self.slots for _ in range(length if slot.length else 1)]
+
+    def results_for(self, count: int, params: Mapping[str, Any]) -> list[Slot]:
+        """The slot of each result, of an op with `count` operands."""
+
+        def length(result: Slot) -> int:
+            name = result.type if result.is_mixed else result.length
+            if name in self.implied_attributes:
+                return self.slots_for(count).count(next(s for s in self.slots if s.length))
+            return len(params[name]) if result.is_mixed else params[name] if name else 1
+
+        lengths = list(map(length, self.results))
+        require(all(0 <= n <= _MOST_RESULTS for n in lengths), f"cannot give {lengths} results")
+        return [slot for slot, n in zip(self.results, lengths, strict=True) for _ in range(n)]
 
     def group(self, operands: Sequence[T]) -> list[T | list[T]]:
         """One argument per slot, with a list's operands gathered."""
@@ -95,5 +140,9 @@ class Row:
         return call_with(rule, self.group(operands), {**params, **derived})
 
     def result_shapes(self, operands: Sequence[Operand], params: Mapping[str, Any]) -> list[Shape]:
-        shapes = self.call(self.shape_rule, operands, params)
-        return shapes[: len(self.results)] if isinstance(shapes, list) else [shapes]
+        """A rule gives a list with a shape for each result, or one shape for all."""
+        shapes, count = (
+            self.call(self.shape_rule, operands, params),
+            len(self.results_for(len(operands), params)),
+        )
+        return shapes[:count] if isinstance(shapes, list) else [shapes] * count

@@ -49,8 +49,32 @@ def _unknown(x: Operand) -> Shape:
     return None if x.shape is None else (None,) * len(x.shape)
 
 
-def no_results() -> list[Shape]:
+def no_results(*_: object) -> list[Shape]:
     return []
+
+
+def scalar(*_: object) -> Shape:
+    return ()
+
+
+def unknown(*_: object) -> Shape:
+    return None
+
+
+def each_unchanged(values: Sequence[Operand]) -> list[Shape]:
+    return [value.shape for value in values]
+
+
+def unpack(x: Operand, *, num: int, axis: int) -> Shape:
+    if x.shape is None:
+        return None
+    at = axis_of(axis, len(x.shape))
+    agree(x.shape[at], num, "the size of the axis and the number of results")
+    return x.shape[:at] + x.shape[at + 1 :]
+
+
+def where(condition: Operand) -> Shape:
+    return None, None if condition.shape is None else len(condition.shape)
 
 
 def literal(*, value: np.ndarray, dtype: np.dtype) -> Shape:

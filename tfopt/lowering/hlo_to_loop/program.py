@@ -36,9 +36,11 @@ class ProgramLowering:
         self._entry = Block(arg_types=map(loop.buffer_type, specs))
         self._arena = self._entry.args[-1]
         self._arena.name_hint = "arena"
-        self._places = {
-            self._storage[v]: _Place(a) for v, a in zip(ends, self._entry.args, strict=False)
-        }
+        self._places: dict[SSAValue, _Place] = {}
+        for value, argument in zip(ends, self._entry.args, strict=False):
+            self._places.setdefault(
+                self._storage[value], _Place(argument)
+            )  # a variable comes twice
         self._views: dict[Hashable, SSAValue] = {}
         self._kernels: dict[Hashable, func.FuncOp] = {}
 

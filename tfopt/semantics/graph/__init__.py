@@ -1,6 +1,12 @@
-"""Each TensorFlow op in terms of HLO."""
+"""Each TensorFlow op in terms of HLO. Importing a family fills the table of meanings."""
 
-from tfopt.semantics.graph import arithmetic, arrays, networks
-from tfopt.semantics.graph.table import MEANINGS
+from tfopt.semantics.graph import (  # noqa: F401
+    arithmetic,
+    arrays,
+    debugging,
+    networks,
+    variables,
+)
+from tfopt.semantics.graph.table import MEANINGS, apply_meaning, truth
 
-__all__ = ["MEANINGS", "arithmetic", "arrays", "networks"]
+__all__ = ["MEANINGS", "apply_meaning", "truth"]

@@ -6,20 +6,31 @@ import numpy as np
 
 from tfopt.dialects.graph import ops
 from tfopt.dialects.graph.images import reorder
-from tfopt.dialects.graph.shapes import integers
+from tfopt.dialects.graph.shapes import axis_of, integers
 from tfopt.semantics import lax
-from tfopt.semantics.builders import Tensor
+from tfopt.semantics.builders import Builder, Tensor
 from tfopt.semantics.graph.table import meaning
+from tfopt.semantics.values import Value
 
 
-@meaning(ops.Identity, ops.StopGradient, ops.Reshape, ops.Squeeze, ops.ExpandDims)
+@meaning(ops.Identity, ops.IdentityN, ops.StopGradient)
+def same(x: Value) -> Value:
+    return x
+
+
+@meaning(ops.NoOp)
+def nothing() -> None:
+    pass
+
+
+@meaning(ops.Reshape, ops.Squeeze, ops.ExpandDims)
 def same_elements(x: Tensor, *_: np.ndarray, result_shape: Sequence[int]) -> Tensor:
     return lax.reshape(x, result_shape)
 
 
 @meaning(ops.Shape)
-def shape(x: Tensor, *, out_type: np.dtype) -> Tensor:
-    return x.builder.constant(np.array(x.shape, out_type))
+def shape(x: Tensor, *, out_type: np.dtype, builder: Builder) -> Tensor:
+    return builder.constant(np.array(x.shape, out_type))
 
 
 @meaning(ops.Fill)
@@ -53,3 +64,13 @@ def depth_to_space(
         lax.transpose(blocks, (0, 1, 3, 2, 4, 5)), reorder(result_shape, data_format)
     )
     return lax.transpose(image, reorder(range(4), "NHWC", data_format))
+
+
+@meaning(ops.Unpack)
+def unpack(x: Tensor, *, num: int, axis: int) -> list[Tensor]:
+    return [x[*[slice(None)] * axis_of(axis, x.rank), position] for position in range(num)]
+
+
+@meaning(ops.Where)
+def where(condition: np.ndarray, *, builder: Builder) -> Tensor:
+    return builder.constant(np.argwhere(condition).astype(np.int64))

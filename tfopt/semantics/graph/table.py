@@ -1,13 +1,20 @@
 """The table of meanings.
 
 A meaning takes a `Tensor` per operand (a list for a list, an array for a `const` one). By keyword
-it may ask for any attribute, and for `result_shape`. The op's shape rule has already passed.
+it may ask for any attribute, the `result_shape` or `result_shapes`, the `builder`, the `op`, and
+the `run`, which has the state and the checks. The op's shape rule has already passed.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from tfopt.dialects.graph import GraphOp
+from tfopt.dialects.graph import HOST, STATEFUL, GraphOp
+from tfopt.dialects.graph.row import Operand
+from tfopt.dialects.types import BOOL, STRING
+from tfopt.semantics import lax
+from tfopt.semantics.builders import Tensor
+from tfopt.semantics.run import Run
+from tfopt.semantics.values import Value
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -20,3 +27,29 @@ def meaning(*ops: type[GraphOp]) -> Callable[[F], F]:
         return function
 
     return register
+
+
+def apply_meaning(run: Run, op: GraphOp, operands: Sequence[Value]) -> list[Value]:
+    row, params = op.ROW, op.params
+    if HOST in op.traits:
+        run.require_host(None if STATEFUL in op.traits else operands)
+    slots = row.slots_for(len(operands))
+    known = [
+        Operand(x.shape, run.builder.known(x) if slot.is_const else None, x.dtype)
+        if isinstance(x, Tensor)
+        else Operand(None)
+        for slot, x in zip(slots, operands, strict=True)
+    ]
+    shapes = row.result_shapes(known, params)  # also the check of the actual shapes
+    arguments = [x if k.value is None else k.value for x, k in zip(operands, known, strict=True)]
+    offered = {"result_shapes": shapes, "builder": run.builder, "run": run, "op": op}
+    offered |= {"result_shape": shape for shape in shapes[:1]}
+    results = row.call(MEANINGS[type(op)], arguments, params | offered)
+    return (results if isinstance(results, list) else [results])[: len(shapes)]
+
+
+def truth(run: Run, x: Tensor) -> Tensor:
+    """A tensor as the condition of a loop or a branch."""
+    if x.rank or x.dtype == STRING:
+        return lax.full(run.builder, (), x.spec.size > 0 if x.rank else bool(x.value[()]), BOOL)
+    return x if x.dtype == BOOL else x.ne(0)

@@ -5,6 +5,7 @@ of a conditional leave their results in common buffers, and the entry function i
 tensor that is needed elsewhere, or cannot be made in the right place, is copied there.
 """
 
+import functools
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import hlo
-from tfopt.dialects.module import block_of, captured, needs, terminator
+from tfopt.dialects.module import block_of, captured, needs, terminator, updated_in_place
 from tfopt.errors import Error
 from tfopt.transforms.hlo.storage import origin, overwritten, unreshaped
 from tfopt.transforms.passes import TensorPass
@@ -43,8 +44,8 @@ def require_no_copies(block: Block) -> None:
 
 
 def _protect(block: Block, copy: Copier) -> None:
-    scope = _Scope(block, (), copy)
-    scope.settle([None] * len(terminator(block).operands))
+    variables, count = updated_in_place(block), len(terminator(block).operands)
+    _Scope(block, variables.values(), copy).settle(list(map(variables.get, range(count))))
 
 
 def _copy(op: Operation, position: int) -> None:
@@ -134,10 +135,17 @@ class _Scope:
             return False
         if home is None:
             return True
-        for op in reversed(self._block.ops):
-            reads = [n for n, x in enumerate(needs(op)) if self._origin(x) is home]
-            if op is maker:
-                return all(isinstance(op, hlo.Fusion) and op.reads_in_step(n) for n in reads)
-            if reads:
-                break
-        return False
+        last = self._last_readers.get(home)
+        if last is maker and isinstance(maker, hlo.Fusion):
+            reads = (n for n, x in enumerate(maker.operands) if self._origin(x) is home)
+            return all(map(maker.reads_in_step, reads))
+        return last is None or self._order[last] < self._order[maker]
+
+    @functools.cached_property
+    def _order(self) -> dict[Operation, int]:
+        return {op: step for step, op in enumerate(self._block.ops)}
+
+    @functools.cached_property
+    def _last_readers(self) -> dict[SSAValue, Operation]:
+        """By the origin of each buffer."""
+        return {self._origin(value): op for op in self._block.ops for value in needs(op)}

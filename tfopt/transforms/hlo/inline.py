@@ -8,9 +8,9 @@ from xdsl.dialects.builtin import ModuleOp, TupleType
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from tfopt.dialects import hlo
+from tfopt.dialects import graph, hlo
 from tfopt.dialects.base import describe
-from tfopt.dialects.module import entry, functions, live_ops, terminator
+from tfopt.dialects.module import entry, functions, initializer, live_ops, terminator
 from tfopt.dialects.types import leaves
 from tfopt.errors import require, within
 from tfopt.semantics.builders import Emitter
@@ -28,12 +28,16 @@ class InlineCalls(Pass):
     name = "inline-calls"
 
     def run(self, module: ModuleOp) -> None:
-        if is_rewritable(module):
+        if is_rewritable(module) and not any(isinstance(op, graph.Call) for op in module.walk()):
             main = entry(module)
             _inline_calls(main, [main.body.block])
             calls = [op for op in main.walk() if isinstance(op, hlo.CustomCall)]
             kept = {name.root_reference for op in calls for name in op.called_computations or ()}
-            others = [function for function in functions(module) if function is not main]
+            others = [
+                function
+                for function in functions(module)
+                if function not in (main, initializer(module))
+            ]
             for function in (function for function in others if function.sym_name in kept):
                 _inline_calls(function, [function.body.blocks[0]])
             for function in (function for function in others if function.sym_name not in kept):

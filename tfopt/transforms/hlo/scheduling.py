@@ -8,7 +8,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from tfopt.dialects import hlo
-from tfopt.dialects.module import needs
+from tfopt.dialects.module import needs, updated_in_place
 from tfopt.dialects.types import Spec
 from tfopt.transforms.hlo.storage import overwritten, steps, unreshaped
 from tfopt.transforms.passes import TensorPass
@@ -50,11 +50,15 @@ class _Memory:
             for result in op.results
         }
         self._victims = {op: set(map(unreshaped, overwritten(op))) for op in self._ops}
-        loop = block.parent_op()
-        if isinstance(loop, hlo.While) and block is loop.body.block:  # new state replaces the old
-            for old, new in zip(block.args, map(unreshaped, end.operands), strict=True):
-                if isinstance(new.owner, Operation) and new.owner in self._victims:
-                    self._victims[new.owner].add(old)
+        loop, replaced = block.parent_op(), updated_in_place(block)
+        if isinstance(loop, hlo.While) and block is loop.body.block:
+            replaced = dict(enumerate(block.args))
+        for position, old in replaced.items():  # new state takes the place of the old
+            if (
+                isinstance(op := unreshaped(end.operands[position]).owner, Operation)
+                and op in self._victims
+            ):
+                self._victims[op].add(old)
 
     def cost(self, order: Sequence[Operation]) -> tuple[int, int]:
         """The bytes copied, and the peak."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from tfopt.dialects import hlo
+from tfopt.dialects.module import terminator, updated_in_place
 
 
 def unreshaped(value: SSAValue) -> SSAValue:
@@ -63,6 +64,8 @@ class Storage:
 
     def __init__(self, block: Block) -> None:
         self._parents: dict[SSAValue, SSAValue] = {}
+        for position, argument in updated_in_place(block).items():
+            self.join(terminator(block).operands[position], argument)
         for op in steps(block):
             groups = [_taken_over(op)]
             if isinstance(op, hlo.While):

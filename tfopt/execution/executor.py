@@ -1,0 +1,118 @@
+"""The graph executor: it calls compiled clusters, and itself runs the ops between them."""
+
+import contextlib
+from collections.abc import Sequence
+
+import numpy as np
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Operation, SSAValue
+
+from tfopt.dialects import graph
+from tfopt.dialects.base import name_of, type_name
+from tfopt.dialects.module import entry, live_ops, signature, terminator
+from tfopt.dialects.types import STRING
+from tfopt.errors import within
+from tfopt.execution.clusters import Cluster, Compiler, is_constant
+from tfopt.execution.program import Runner, fresh_arrays
+from tfopt.semantics.builders import Function
+from tfopt.semantics.run import Run, Store
+from tfopt.semantics.trace import Tracer, initial_state
+from tfopt.semantics.values import Value, flatten
+
+_BOOKKEEPING = (graph.Call, graph.Done, graph.ops.Const, graph.ops.NoOp, graph.ops.Identity)
+
+
+class Executor:
+    def __init__(self, module: ModuleOp, compiler: Compiler) -> None:
+        self._block, self._compiler, self._source = (
+            entry(module).body.block,
+            compiler,
+            name_of(module),
+        )
+        self._signature = signature(module)
+        self._clusters: dict[Block, Cluster] = {}
+        self.store: Store = initial_state(module)
+        self.host_ops: set[str] = set()
+
+    def cluster_of(self, block: Block) -> Cluster:
+        if block not in self._clusters:
+            ops = [op for op in live_ops(block) if not is_constant(op)]
+            outputs = [value for value in terminator(block).operands if value.type != graph.CONTROL]
+            cluster = Cluster(ops, outputs, self._compiler, is_whole=block is self._block)
+            if cluster.is_whole:  # so that its code takes the caller's arrays as they are
+                cluster.inputs = list(block.args)
+            self._clusters.setdefault(block, cluster)
+        return self._clusters[block]
+
+    def prepare(self) -> None:
+        """Compile now if the inputs' types say enough, so that the first call is quick."""
+        ports = self._signature.inputs
+        if all(port.is_static and port.dtype != STRING for port in ports):
+            run, blanks = Run(store=self.store), (np.zeros((), port.dtype) for port in ports)
+            shaped = map(np.broadcast_to, blanks, (port.shape or () for port in ports))
+            with within(self._source):
+                self.cluster_of(self._block).code_for(
+                    list(map(run.builder.constant, shaped)), run, are_real=False
+                )
+
+    def runner_for(self, arrays: Sequence[np.ndarray]) -> Runner:
+        """Compile for arrays of these shapes. If that is all it takes, give the code itself."""
+        run, whole = Run(store=self.store), self.cluster_of(self._block)
+        with within(self._source), self.store.lock:
+            code = whole.code_for(list(map(run.builder.constant, arrays)), run)
+        is_numeric = all(port.dtype != STRING for port in self._signature.buffers)
+        if not (code and code.is_stateless and whole.is_fixed_by_shapes and is_numeric):
+            return self._run
+        return within(self._source)(code.runner) if code.staged.may_fail else code.runner
+
+    def _run(self, arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+        run = Run(store=self.store)
+        with within(self._source):
+            return fresh_arrays(
+                _Call(self, run).function(self._block)(*map(run.builder.constant, arrays))
+            )
+
+
+class _Call(Tracer):
+    """Runs each block by its cluster. A loop that is not in one thus has its body compiled."""
+
+    def __init__(self, executor: Executor, run: Run) -> None:
+        super().__init__(run.builder, run=run)
+        self._executor = executor
+
+    def function(self, block: Block) -> Function:
+        whole = self._executor.cluster_of(block)
+
+        def run(*arguments: Value) -> list[Value]:
+            with self.entering(block, arguments):
+                pending: list[Cluster | Operation] = [whole]
+                while pending:
+                    if isinstance(part := pending.pop(), Operation):
+                        self._run_on_host(part)
+                    elif not self._run_compiled(part):
+                        pending += reversed(part.parts or part.ops)
+                return self.values_of(whole.outputs)
+
+        return run
+
+    def _run_compiled(self, cluster: Cluster) -> bool:
+        values = self.values_of(cluster.inputs)
+        with contextlib.ExitStack() as held:
+            held.enter_context(self.run.store.lock)
+            if (code := cluster.code_for(values, self.run)) is None:
+                return False
+            if code.is_stateless:
+                held.close()
+            self.bind(cluster.outputs, code(flatten(tuple(values))[0], self.run))
+        return True
+
+    def _run_on_host(self, op: Operation) -> None:
+        if not isinstance(op, _BOOKKEEPING):
+            self._executor.host_ops.add(type_name(op))
+        self.execute(op)
+
+    def values_of(self, values: Sequence[SSAValue]) -> list[Value]:
+        for op in (value.owner for value in values if value not in self._values):
+            if isinstance(op, Operation) and is_constant(op):
+                self.execute(op)
+        return super().values_of(values)

@@ -1,0 +1,40 @@
+"""A program's variables, as its user sees them."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from tfopt.errors import Error, unknown
+from tfopt.runtime.signature import Port
+from tfopt.semantics.run import Run, Store
+from tfopt.semantics.values import Variable
+
+
+class UnknownVariable(Error, KeyError):
+    __str__ = Error.__str__
+
+
+class Variables(Mapping[str, np.ndarray]):
+    """By name. Reading one gives a copy, and a new value must have the old dtype and shape."""
+
+    def __init__(self, store: Store, frozen: Collection[str] = ()) -> None:
+        self._run, self._frozen = Run(store=store), frozen
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([str(key.name) for key in list(self._run.store) if type(key) is Variable])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if name in self._frozen:
+            raise UnknownVariable(f"variable {name!r} became a constant; compile with freeze=False")
+        if (tensor := self._run.read(Variable(name))) is None:
+            raise UnknownVariable(*unknown("variable", name, list(self)).args)
+        return tensor.value
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        old = self[name]
+        array = Port(name, old.dtype, old.shape).accept(value)
+        self._run.write(Variable(name), self._run.builder.constant(array))
