@@ -28,11 +28,14 @@ class Strings(Data[tuple[tuple[int, ...], tuple[bytes, ...]]]):
 
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> tuple[tuple[int, ...], tuple[bytes, ...]]:
+        def parse_item() -> bytes:
+            return parser.parse_optional_bytes_literal() or parser.parse_str_literal().encode()
+
         square = parser.Delimiter.SQUARE
         with parser.in_angle_brackets():
             shape = parser.parse_comma_separated_list(square, parser.parse_integer)
             parser.parse_punctuation(",")
-            items = parser.parse_comma_separated_list(square, parser.parse_bytes_literal)
+            items = parser.parse_comma_separated_list(square, parse_item)
         if min(shape, default=0) < 0 or math.prod(shape) != len(items):
             parser.raise_error(f"{len(items)} strings do not fill a shape of {shape}")
         return tuple(shape), tuple(items)

@@ -47,7 +47,7 @@ class Code:
     def __call__(self, tensors: Sequence[Tensor], run: Run) -> Sequence[Value]:
         staged = self.staged
         state = flatten(tuple(run.entries(h)[h] for h in (*staged.loaded, *staged.variables)))[0]
-        arrays = [np.require(x.value, requirements="CA") for x in (*tensors, *state)]
+        arrays = [np.require(x.value, requirements=["C", "A"]) for x in (*tensors, *state)]
         results = iter(self.runner(arrays))
         outputs, entries = unflatten(
             staged.results, lambda spec: Tensor(run.builder, next(results), spec)
@@ -58,7 +58,7 @@ class Code:
 
 
 class Cluster:
-    """A cluster starts as a whole block. If an op in it cannot be compiled, it has `parts` instead."""
+    """A cluster starts as a whole block. If an op in it is stuck, it has `parts` instead."""
 
     def __init__(
         self,
@@ -67,12 +67,12 @@ class Cluster:
         compiler: Compiler,
         is_whole: bool = False,
     ) -> None:
-        """`is_whole` says that this is the entire program, after which no passing state is needed."""
+        """`is_whole` says that this is the entire program, so no passing state outlives it."""
         self.ops, self.outputs, self._compiler, self.is_whole = ops, outputs, compiler, is_whole
         made = {result for op in ops for result in op.results}
         needed = [*(value for op in ops for value in needs(op)), *outputs]
         outside = [x for x in dict.fromkeys(needed) if x not in made and x.type != graph.CONTROL]
-        self.inputs = [value for value in outside if not is_constant(value.owner)]
+        self.inputs: list[SSAValue] = [value for value in outside if not is_constant(value.owner)]
         self._constants = [
             op for op in (x.owner for x in outside) if isinstance(op, Operation) and is_constant(op)
         ]

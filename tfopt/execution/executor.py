@@ -14,6 +14,7 @@ from tfopt.dialects.types import STRING
 from tfopt.errors import within
 from tfopt.execution.clusters import Cluster, Compiler, is_constant
 from tfopt.execution.program import Runner, fresh_arrays
+from tfopt.semantics import lax
 from tfopt.semantics.builders import Function
 from tfopt.semantics.run import Run, Store
 from tfopt.semantics.trace import Tracer, initial_state
@@ -48,12 +49,10 @@ class Executor:
         """Compile now if the inputs' types say enough, so that the first call is quick."""
         ports = self._signature.inputs
         if all(port.is_static and port.dtype != STRING for port in ports):
-            run, blanks = Run(store=self.store), (np.zeros((), port.dtype) for port in ports)
-            shaped = map(np.broadcast_to, blanks, (port.shape or () for port in ports))
+            run = Run(store=self.store)
+            blanks = [lax.full(run.builder, port.shape or (), 0, port.dtype) for port in ports]
             with within(self._source):
-                self.cluster_of(self._block).code_for(
-                    list(map(run.builder.constant, shaped)), run, are_real=False
-                )
+                self.cluster_of(self._block).code_for(blanks, run, are_real=False)
 
     def runner_for(self, arrays: Sequence[np.ndarray]) -> Runner:
         """Compile for arrays of these shapes. If that is all it takes, give the code itself."""

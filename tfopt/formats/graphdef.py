@@ -133,7 +133,7 @@ def to_module(
     outputs: Sequence[str] | None,
     init: Sequence[str] | None = None,
 ) -> ModuleOp:
-    """The part of a graph that `outputs` need when `inputs` are fed, and the part that `init` does."""
+    """The part of a graph that `outputs` need when `inputs` are fed, and what `init` needs."""
     module = _Importer(proto).run(inputs, outputs)
     if init:
         module.body.block.add_op(_Importer(proto).initializer(init))
@@ -223,7 +223,7 @@ class _Importer:
         return edges
 
     def _needed(self, ends: Sequence[Edge], feeds: set[Edge]) -> list[_Node]:
-        """The nodes behind `ends`. Where edges allow they keep the file's order, and so its effects'."""
+        """The nodes behind `ends`. As far as edges allow, effects keep the file's order."""
         needed = {
             node.name for node in self._in_order([e.node for e in ends if e not in feeds], feeds)
         }
@@ -326,7 +326,7 @@ class _Importer:
         """What an op that waits for `controls` sees of a tensor, or of a reference to one."""
         if not isinstance(element_of(value.type), graph.RefType):
             return value
-        self._block.add_op(op := graph.ops.Deref.make(value, controls=controls))
+        self._block.add_op(op := graph.ops.deref.make(value, controls=controls))
         op.location = value.owner.location if isinstance(value.owner, Operation) else op.location
         return op.results[0]
 

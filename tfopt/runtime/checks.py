@@ -23,7 +23,7 @@ def quote(values: Iterable[np.generic]) -> str:
 
 def failure(status: np.ndarray, messages: Sequence[str]) -> Error:
     def pieces(numbers: Iterator[np.int64]) -> Iterator[str]:
-        for text, field, *_ in Formatter().parse(messages[status[0] - 1]):
+        for text, field, *_ in Formatter().parse(messages[int(status[0]) - 1]):
             yield text
             if field:
                 bits = np.array(list(itertools.islice(numbers, int(field[1:]))), np.int64)

@@ -48,7 +48,7 @@ class Executable:
         self._idle_arenas: list[object] = []
 
     def __call__(self, inputs: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
-        """Run on arrays of exactly the signature's types, contiguous and aligned: inputs, variables."""
+        """Run on the inputs and variables: contiguous, aligned, and of the signature's types."""
         try:
             arena = self._idle_arenas.pop()
         except IndexError:

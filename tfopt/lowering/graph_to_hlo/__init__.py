@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import SSAValue
 from xdsl.rewriter import Rewriter
 
 from tfopt.dialects import graph
@@ -49,7 +50,9 @@ class LowerGraphToHlo(Pass):
             "strings cannot be compiled",
         )
         block, run = entry(module).body.block, Run(store=initial_state(module))
-        inputs = {argument: Hole(Spec.of(argument)) for argument in block.args}
+        inputs: dict[SSAValue, Hole] = {
+            argument: Hole(Spec.of(argument)) for argument in block.args
+        }
         outputs = [value for value in terminator(block).operands if value.type != graph.CONTROL]
         staged = stage(live_ops(block), inputs, outputs, run)
         for handle in (*staged.loaded, *staged.written):

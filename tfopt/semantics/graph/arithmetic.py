@@ -22,6 +22,7 @@ MEANINGS.update(
         ops.RealDiv: lambda x, y: x / y,
         ops.Maximum: lax.maximum,
         ops.Minimum: lax.minimum,
+        ops.Less: lambda x, y: x < y,
         ops.Neg: lambda x: -x,
         ops.Square: lambda x: x * x,
         ops.Sqrt: lax.sqrt,

@@ -43,7 +43,7 @@ def apply_meaning(run: Run, op: GraphOp, operands: Sequence[Value]) -> list[Valu
     shapes = row.result_shapes(known, params)  # also the check of the actual shapes
     arguments = [x if k.value is None else k.value for x, k in zip(operands, known, strict=True)]
     offered = {"result_shapes": shapes, "builder": run.builder, "run": run, "op": op}
-    offered |= {"result_shape": shape for shape in shapes[:1]}
+    offered["result_shape"] = shapes[0] if shapes else None
     results = row.call(MEANINGS[type(op)], arguments, params | offered)
     return (results if isinstance(results, list) else [results])[: len(shapes)]
 

@@ -14,7 +14,7 @@ def variable(*, shared_name: str) -> Variable:
     return Variable(shared_name)
 
 
-@meaning(ops.ReadVariableOp, ops.Deref)
+@meaning(ops.ReadVariableOp, ops.deref)
 def read(handle: Variable, *, run: Run) -> Tensor:
     if (value := run.read(handle)) is None:
         raise Error(f"Attempting to use uninitialized value {handle.name}")

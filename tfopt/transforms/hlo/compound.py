@@ -111,7 +111,7 @@ class _Spreader(Emitter):
 
     def _insert(self, op: Operation) -> list[Tensor]:
         require(not isinstance(op, hlo.ControlFlow), _ONLY_ELEMENTWISE)
-        return super()._insert(op)
+        return super().insert(op)
 
 
 def inline_map(*operands: Tensor, op: hlo.Map) -> Tensor:

@@ -1,9 +1,16 @@
-"""TensorFlow's ops, a row each. What each one computes is in tfopt/semantics/graph."""
+"""TensorFlow's ops, a row each: `ops.Conv2D`. What each computes is in tfopt/semantics/graph."""
 
-# ruff: noqa: F403 (each family's rows are this package's names)
+from tfopt.dialects.graph.base import OPS, GraphOp
+from tfopt.dialects.graph.ops import (
+    arithmetic,
+    arrays,
+    debugging,
+    networks,
+    variables,
+)
 
-from tfopt.dialects.graph.ops.arithmetic import *
-from tfopt.dialects.graph.ops.arrays import *
-from tfopt.dialects.graph.ops.debugging import *
-from tfopt.dialects.graph.ops.networks import *
-from tfopt.dialects.graph.ops.variables import *
+
+def __getattr__(name: str) -> type[GraphOp]:
+    if name not in OPS:
+        raise AttributeError(f"the graph dialect has no op {name!r}")
+    return OPS[name]

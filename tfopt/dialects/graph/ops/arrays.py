@@ -1,6 +1,5 @@
 """Constants, and ops that rearrange tensors."""
 
-
 import numpy as np
 from xdsl.traits import ConstantLike
 
@@ -8,25 +7,23 @@ from tfopt.dialects.graph import images, shapes
 from tfopt.dialects.graph.base import HOST, define
 from tfopt.dialects.graph.row import Kinds
 
-Const = define("Const", "-> dtype", shapes.literal, ConstantLike(), value=np.ndarray)
-NoOp = define("NoOp", "->", shapes.no_results)
-Identity = define("Identity", "x: T -> T", shapes.unchanged)
-StopGradient = define("StopGradient", "x: T -> T", shapes.unchanged)
+define("Const", "-> dtype", shapes.literal, ConstantLike(), value=np.ndarray)
+define("NoOp", "->", shapes.no_results)
+define("Identity", "x: T -> T", shapes.unchanged)
+define("StopGradient", "x: T -> T", shapes.unchanged)
 
-IdentityN = define("IdentityN", "values: *T -> *T", shapes.each_unchanged)
+define("IdentityN", "values: *T -> *T", shapes.each_unchanged)
 
-Shape = define("Shape", "x: T -> out_type", shapes.shape_vector, out_type=np.dtype("int32"))
-Fill = define("Fill", "dims: const index_type, value: T -> T", shapes.fill)
-Reshape = define("Reshape", "x: T, shape: const Tshape -> T", shapes.reshape)
-Squeeze = define("Squeeze", "x: T -> T", shapes.squeeze, squeeze_dims=())
-ExpandDims = define("ExpandDims", "x: T, axis: const Tdim -> T", shapes.expand_dims)
-Transpose = define("Transpose", "x: T, perm: const Tperm -> T", shapes.transpose)
-Pad = define("Pad", "x: T, paddings: const Tpaddings -> T", shapes.pad)
-PadV2 = define("PadV2", "x: T, paddings: const Tpaddings, value: T -> T", shapes.pad)
-ConcatV2 = define("ConcatV2", "values: N*T, axis: const Tidx -> T", shapes.concat)
-DepthToSpace = define(
-    "DepthToSpace", "x: T -> T", images.depth_to_space, block_size=int, data_format="NHWC"
-)
+define("Shape", "x: T -> out_type", shapes.shape_vector, out_type=np.dtype("int32"))
+define("Fill", "dims: const index_type, value: T -> T", shapes.fill)
+define("Reshape", "x: T, shape: const Tshape -> T", shapes.reshape)
+define("Squeeze", "x: T -> T", shapes.squeeze, squeeze_dims=())
+define("ExpandDims", "x: T, axis: const Tdim -> T", shapes.expand_dims)
+define("Transpose", "x: T, perm: const Tperm -> T", shapes.transpose)
+define("Pad", "x: T, paddings: const Tpaddings -> T", shapes.pad)
+define("PadV2", "x: T, paddings: const Tpaddings, value: T -> T", shapes.pad)
+define("ConcatV2", "values: N*T, axis: const Tidx -> T", shapes.concat)
+define("DepthToSpace", "x: T -> T", images.depth_to_space, block_size=int, data_format="NHWC")
 
-Unpack = define("Unpack", "x: T -> num*T", shapes.unpack, num=int, axis=0)
-Where = define("Where", "condition: const T -> index: int64", shapes.where, HOST, T=Kinds("biufc"))
+define("Unpack", "x: T -> num*T", shapes.unpack, num=int, axis=0)
+define("Where", "condition: const T -> index: int64", shapes.where, HOST, T=Kinds("biufc"))

@@ -25,19 +25,15 @@ _BATCH_NORM: dict[str, Any] = dict(
 )
 _FILTERED: dict[str, Any] = dict(T=REAL, explicit_paddings=(), dilations=(1, 1, 1, 1))
 
-Relu = unary("Relu", REAL, "activations: T")
-Relu6 = unary("Relu6", REAL, "activations: T")
-LeakyRelu = unary("LeakyRelu", FLOAT, "activations: T", alpha=0.2)
-Softmax = unary("Softmax", FLOAT, "softmax: T")
-BiasAdd = define("BiasAdd", "x: T, bias: T -> T", images.bias_add, T=NUMBER, data_format="NHWC")
-FusedBatchNorm = batch_norm("FusedBatchNorm", "T", results=5)
-FusedBatchNormV2 = batch_norm("FusedBatchNormV2", "U", results=5)
-FusedBatchNormV3 = batch_norm("FusedBatchNormV3", "U", results=6)
-Conv2D = windowed(
-    "Conv2D", "x: T, filter: T -> T", images.convolution, use_cudnn_on_gpu=True, **_FILTERED
-)
-DepthwiseConv2dNative = windowed(
-    "DepthwiseConv2dNative", "x: T, filter: T -> T", images.depthwise, **_FILTERED
-)
-MaxPool = windowed("MaxPool", "x: T -> T", images.pool, T=REAL, ksize=tuple, explicit_paddings=())
-AvgPool = windowed("AvgPool", "x: T -> T", images.pool, T=FLOAT, ksize=tuple)
+unary("Relu", REAL, "activations: T")
+unary("Relu6", REAL, "activations: T")
+unary("LeakyRelu", FLOAT, "activations: T", alpha=0.2)
+unary("Softmax", FLOAT, "softmax: T")
+define("BiasAdd", "x: T, bias: T -> T", images.bias_add, T=NUMBER, data_format="NHWC")
+batch_norm("FusedBatchNorm", "T", results=5)
+batch_norm("FusedBatchNormV2", "U", results=5)
+batch_norm("FusedBatchNormV3", "U", results=6)
+windowed("Conv2D", "x: T, filter: T -> T", images.convolution, use_cudnn_on_gpu=True, **_FILTERED)
+windowed("DepthwiseConv2dNative", "x: T, filter: T -> T", images.depthwise, **_FILTERED)
+windowed("MaxPool", "x: T -> T", images.pool, T=REAL, ksize=tuple, explicit_paddings=())
+windowed("AvgPool", "x: T -> T", images.pool, T=FLOAT, ksize=tuple)

@@ -16,27 +16,21 @@ def _declared(*, shape: ShapeAttr) -> Shape:
     return shape.data
 
 
-VariableV2 = define(
-    "VariableV2", "-> ref: ref dtype", _declared, STATEFUL, shape=ShapeAttr, **_NAMED
-)
-Assign = define(
+define("VariableV2", "-> ref: ref dtype", _declared, STATEFUL, shape=ShapeAttr, **_NAMED)
+define(
     "Assign", "ref: ref T, value: T -> output_ref: ref T", shapes.unknown, STATEFUL,
     validate_shape=True, use_locking=True,
 )  # fmt: skip
-Deref = define("deref", "ref: ref T -> T", shapes.unchanged, STATEFUL)
-"""Not TensorFlow's: the read that happens when an ordinary op is given a reference."""
+# Not TensorFlow's: the read that happens when an ordinary op is given a reference.
+define("deref", "ref: ref T -> T", shapes.unchanged, STATEFUL)
 
-VarHandleOp = define(
+define(
     "VarHandleOp", "-> resource: resource", shapes.scalar, STATEFUL,
     dtype=np.dtype, shape=ShapeAttr, debug_name="", allowed_devices=(), **_NAMED,
 )  # fmt: skip
-ReadVariableOp = define(
-    "ReadVariableOp", "resource: resource -> value: dtype", shapes.unknown, STATEFUL
-)
-AssignVariableOp = define(
+define("ReadVariableOp", "resource: resource -> value: dtype", shapes.unknown, STATEFUL)
+define(
     "AssignVariableOp", "resource: resource, value: dtype ->", shapes.no_results, STATEFUL,
     validate_shape=False,
 )  # fmt: skip
-AssignAddVariableOp = define(
-    "AssignAddVariableOp", "resource: resource, value: dtype ->", shapes.no_results, STATEFUL
-)
+define("AssignAddVariableOp", "resource: resource, value: dtype ->", shapes.no_results, STATEFUL)
