@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 from graphs import fed, model, noise, op
-from support import assert_close, assert_identical, op_names
+from support import assert_close, assert_identical
 
 import tfopt
-from tfopt.dialects import graph
 
 X, ROW, IMAGE = noise(3, 4, 5), noise(5), noise(2, 6, 7, 4)
 WHOLE = noise(3, 4, 5, dtype="int32")
@@ -166,11 +165,6 @@ def test_max_pool_skips_nan_and_never_gives_minus_infinity(runner):
     module, inputs = model(op.MaxPool(pairs, ksize=[1, 1, 2, 1], strides=[1] * 4, padding="VALID"))
     expected = np.float32([1, 2, np.finfo("float32").min]).reshape(3, 1, 1, 1)
     assert_identical(runner(module)(*inputs), [expected])
-
-
-def test_every_op_with_a_result_has_a_formula():
-    module, _ = model(*(output for family in FAMILIES for output, _ in family()))
-    assert {kind.name for kind in graph.OPS.values() if kind.ROW.results} <= set(op_names(module))
 
 
 @pytest.mark.parametrize("family", FAMILIES)

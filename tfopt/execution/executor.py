@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from typing import Any, cast
 
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
@@ -50,7 +51,7 @@ class Executor:
         ports = self._signature.inputs
         if all(port.is_static and port.dtype != STRING for port in ports):
             run = Run(store=self.store)
-            blanks = [lax.full(run.builder, port.shape or (), 0, port.dtype) for port in ports]
+            blanks = [lax.full(run.builder, cast(Any, port.shape), 0, port.dtype) for port in ports]
             with within(self._source):
                 self.cluster_of(self._block).code_for(blanks, run, are_real=False)
 
