@@ -34,7 +34,7 @@ NUMERIC_TYPES: dict[str, tuple[np.dtype, str]] = {
 
 # "name=number:type". A * marks a repeated field, and a | one of the message's alternatives.
 _SCHEMA = {
-    "GraphDef": "node=1:*NodeDef versions=4:VersionDef",
+    "GraphDef": "node=1:*NodeDef library=2:FunctionDefLibrary versions=4:VersionDef",
     "VersionDef": "producer=1:int32",
     "NodeDef": "name=1:string op=2:string input=3:*string device=4:string attr=5:*Entry",
     "Entry": "key=1:string value=2:AttrValue",
@@ -43,6 +43,17 @@ _SCHEMA = {
     "ListValue": """s=2:*bytes i=3:*int64 f=4:*float b=5:*bool type=6:*DataType
         shape=7:*TensorShape tensor=8:*Tensor func=9:*NameAttrList""",
     "NameAttrList": "name=1:string attr=2:*Entry",
+    "FunctionDefLibrary": "function=1:*FunctionDef",
+    "FunctionDef": """signature=1:OpDef node_def=3:*NodeDef ret=4:*TextEntry attr=5:*Entry
+        control_ret=6:*TextEntry arg_attr=7:*ArgEntry""",
+    "TextEntry": "key=1:string value=2:string",
+    "ArgEntry": "key=1:uint32 value=2:ArgAttrs",
+    "ArgAttrs": "attr=1:*Entry",
+    "OpDef": """name=1:string input_arg=2:*ArgDef output_arg=3:*ArgDef attr=4:*AttrDef
+        is_stateful=17:bool control_output=20:*string""",
+    "ArgDef": """name=1:string type=3:DataType type_attr=4:string number_attr=5:string
+        type_list_attr=6:string is_ref=16:bool""",
+    "AttrDef": "name=1:string type=2:string default_value=3:AttrValue",
     "TensorShape": "dim=2:*Dimension unknown_rank=3:bool",
     "Dimension": "size=1:int64",
     "Tensor": """dtype=1:DataType tensor_shape=2:TensorShape tensor_content=4:bytes
