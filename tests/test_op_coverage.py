@@ -5,9 +5,9 @@ from pathlib import Path
 
 from tfopt.dialects import graph
 from tfopt.semantics.graph import MEANINGS
+from tfopt.transforms.graph.raising.kinds import FRAME_OPS
 
-# The tracer or the importer deals with these itself.
-WITHOUT_MEANING = {"Const"}
+WITHOUT_MEANING = {"Const", *(op.__name__ for op in FRAME_OPS)}
 
 
 def test_every_op_has_a_meaning():

@@ -16,6 +16,7 @@ from tfopt.lowering.loop_to_llvm import LowerLoopToLlvm
 from tfopt.runtime import native
 from tfopt.runtime.executable import Image
 from tfopt.transforms.cse import Cse
+from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.hlo.batch_norm import ExpandBatchNorm
 from tfopt.transforms.hlo.bitcasts import ExpandBitcasts
 from tfopt.transforms.hlo.buffers import AssignBuffers
@@ -63,6 +64,7 @@ def pipeline(
         raise unknown("stage", until, STAGES)
     passes: dict[str, list[Pass]] = {
         "hlo": [
+            RaiseControlFlow(),
             LowerGraphToHlo(),
             ExpandCustomCalls(),
             InlineCalls(),

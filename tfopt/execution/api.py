@@ -25,6 +25,7 @@ from tfopt.semantics.builders import Evaluator
 from tfopt.semantics.run import Run, Store
 from tfopt.semantics.trace import initial_state, require_runnable, trace
 from tfopt.semantics.values import Variable
+from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.optimizer import Options, optimize, resolve
 from tfopt.transforms.passes import run_passes
 
@@ -84,6 +85,7 @@ def interpret(module: ModuleOp, options: Options = None) -> Program:
     modules.require_module(module)
     resolve(options)
     module, source = module.clone(), name_of(module)
+    run_passes([RaiseControlFlow()], module)
     with within(source):
         require(modules.is_on_tensors(module), "only graph and HLO modules can be interpreted")
         require_runnable(module)

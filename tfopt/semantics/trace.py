@@ -21,7 +21,7 @@ from tfopt.errors import Error, require, within
 from tfopt.semantics import custom_calls
 from tfopt.semantics.algorithms.random import draw
 from tfopt.semantics.builders import Builder, Function, Tensor
-from tfopt.semantics.graph import apply_meaning, truth
+from tfopt.semantics.graph import MEANINGS, apply_meaning, truth
 from tfopt.semantics.run import Run, Store
 from tfopt.semantics.values import Value, Variable
 
@@ -228,6 +228,8 @@ def unrunnable_ops(module: ModuleOp) -> list[Operation]:
     def lacks_meaning(op: Operation) -> bool:
         if isinstance(op, hlo.CustomCall):
             return not custom_calls.is_supported(op)
+        if isinstance(op, graph.GraphOp):
+            return type(op) not in MEANINGS and not isinstance(op, graph.ops.Const)
         return isinstance(op, graph.Opaque) or op.dialect_name() in ("loop", "llvm")
 
     live = {op for function in functions(module) for op in needed(function.body.blocks[0])}

@@ -10,6 +10,7 @@ from tfopt.errors import require, unknown
 from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.graph.batch_norm import FoldBatchNorm
+from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.hlo.algebra import SimplifyAlgebra
 from tfopt.transforms.hlo.conditionals import SimplifyConditionals
 from tfopt.transforms.hlo.fold_pads import FoldPads
@@ -68,7 +69,7 @@ def pipeline(options: Options = None, numerics: str = "default") -> list[Pass]:
         (True, ExpandRandom()),  # before a simplifier can merge or hoist the draws of an rng
         (not on["disable_model_pruning"], Prune()),
     ]
-    return _enabled(steps, on) + simplifiers(options, numerics)
+    return [RaiseControlFlow(), *_enabled(steps, on), *simplifiers(options, numerics)]
 
 
 def simplifiers(options: Options = None, numerics: str = "default") -> list[Pass]:

@@ -18,7 +18,7 @@ def same(x: Value) -> Value:
     return x
 
 
-@meaning(ops.NoOp)
+@meaning(ops.NoOp, ops.absent)
 def nothing() -> None:
     pass
 

@@ -5,6 +5,7 @@ from tfopt.dialects.graph.ops import (
     arithmetic,
     arrays,
     debugging,
+    frames,
     networks,
     variables,
 )
