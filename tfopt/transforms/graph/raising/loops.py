@@ -131,7 +131,8 @@ class _Loop:
         block = Block(arg_types=types)
         values: dict[SSAValue, SSAValue] = {op.results[0]: op.inputs[0] for op in self._all(ENTER)}
         values.update(zip((op.results[0] for op in self._merges), block.args, strict=True))
-        values.update((op.results[1], block.args[self._position(op)]) for op in self._switches)
+        for switch in self._switches:  # a control edge from one is on its first result
+            values.update(dict.fromkeys(switch.results, block.args[self._position(switch)]))
         inside = set(self._members) - {*self._all(ENTER), *self._merges, *self._switches}
         producers = (
             x.owner for x in results if isinstance(x.owner, Operation) and x.owner in inside
