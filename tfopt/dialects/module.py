@@ -33,6 +33,9 @@ INPUTS = "tfopt.inputs"  # names, in call order
 OUTPUTS = "tfopt.outputs"
 TARGETS = "tfopt.targets"  # nodes that are run for their effects; the entry returns their controls
 INIT = "tfopt.init"  # nodes that run once, before the first call; @init returns their controls
+LIBRARY = (
+    "tfopt.library"  # a FunctionDefLibrary of what opaque ops refer to, under the file's names
+)
 VARIABLES = "tfopt.variables"  # from HLO on: further arguments, and further results in their place
 CHECKS = "tfopt.checks"  # from HLO on: messages, one of which a last result may choose
 ARENA_BYTES = "tfopt.arena_bytes"  # set once buffers are assigned

@@ -89,6 +89,12 @@ def _build_pool() -> descriptor_pool.DescriptorPool:
     return pool
 
 
-GraphDef: Any = message_factory.GetMessageClass(
-    _build_pool().FindMessageTypeByName("tfopt.GraphDef")
-)
+_POOL = _build_pool()
+
+
+def message(name: str) -> Any:
+    return message_factory.GetMessageClass(_POOL.FindMessageTypeByName(f"tfopt.{name}"))
+
+
+GraphDef, AttrValue = message("GraphDef"), message("AttrValue")
+FunctionDefLibrary = message("FunctionDefLibrary")

@@ -6,10 +6,12 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, StringAttr
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, SSAValue, TypeAttribute
 from xdsl.irdl import (
     irdl_op_definition,
     operand_def,
+    opt_prop_def,
     prop_def,
     result_def,
     traits_def,
@@ -115,6 +117,7 @@ class Opaque(Node):
 
     name = "graph.opaque"
     op_type = prop_def(StringAttr)
+    result_names = opt_prop_def(ArrayAttr)  # what a function's other nodes call them: "values:0"
 
 
 @irdl_op_definition
@@ -134,7 +137,13 @@ class GraphOp(Node, TensorOp):
     ROW: ClassVar[Row]
 
     @classmethod
-    def make(cls, *inputs: SSAValue, controls: Sequence[SSAValue] = (), **params: Any) -> Self:
+    def make(
+        cls,
+        *inputs: SSAValue,
+        controls: Sequence[SSAValue] = (),
+        is_tentative: bool = False,
+        **params: Any,
+    ) -> Self:
         row = cls.ROW
         for name in params.keys() - row.attributes.keys() - row.result_dtypes.keys():
             raise unknown("attribute", name, row.attributes)
@@ -145,7 +154,7 @@ class GraphOp(Node, TensorOp):
         for name, value in properties.items():
             _require_class(name, value, row.attributes[name])
         given |= {name: to_python(value) for name, value in properties.items()}
-        types = cls._infer(inputs, given)
+        types = cls._infer(inputs, given, is_tentative)
         return cls.create(operands=[*inputs, *controls], result_types=types, properties=properties)
 
     @staticmethod
@@ -162,8 +171,17 @@ class GraphOp(Node, TensorOp):
                     params[slot.type] = dtype_of(referent(element_of(type)))
         return params
 
+    @property
+    def is_tentative(self) -> bool:
+        """Whether it may never run. Shapes that do not fit are then an error only if it does."""
+        parent = self.parent_op()
+        is_private = isinstance(parent, FuncOp) and parent.sym_visibility == StringAttr("private")
+        return is_private or isinstance(parent, Node)
+
     @classmethod
-    def _infer(cls, inputs: Sequence[SSAValue], params: Mapping[str, Any]) -> list[Attribute]:
+    def _infer(
+        cls, inputs: Sequence[SSAValue], params: Mapping[str, Any], is_tentative: bool
+    ) -> list[Attribute]:
         row = cls.ROW
         dtypes = FIXED_DTYPES | {name: params[name] for name in row.result_dtypes}
         operands, listed = list[Operand](), list[np.dtype]()
@@ -184,8 +202,13 @@ class GraphOp(Node, TensorOp):
             operands.append(Operand(shape_of(value.type), known, dtype))
         for name, kinds in row.kinds.items():
             require_kind(dtypes[name], kinds)
-        shapes, types = row.result_shapes(operands, params), list[Attribute]()
-        slots = row.results_for(len(inputs), params)
+        slots, types = row.results_for(len(inputs), params), list[Attribute]()
+        try:
+            shapes = row.result_shapes(operands, params)
+        except Error:
+            if not is_tentative:
+                raise
+            shapes = [None] * len(slots)
         for position, (slot, shape) in enumerate(zip(slots, shapes, strict=True)):
             if slot.is_mixed:
                 dtypes[slot.type] = params.get(slot.type, listed)[position - slots.index(slot)]
@@ -202,7 +225,7 @@ class GraphOp(Node, TensorOp):
         count = len(self.ROW.results_for(len(self.inputs), super().params)) or 1
         require(len(self.results) == count, f"gives {count} result(s), not {len(self.results)}")
         for stated, type in zip(
-            self.result_types, self._infer(self.inputs, self.params), strict=True
+            self.result_types, self._infer(self.inputs, self.params, self.is_tentative), strict=True
         ):
             if not agree(stated, type):
                 raise Error(f"gives {type}, not {stated}")

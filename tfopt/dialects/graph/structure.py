@@ -25,7 +25,7 @@ from tfopt.dialects.elements import Elements
 from tfopt.dialects.graph.attributes import CONTROL
 from tfopt.dialects.graph.base import Node, agree
 from tfopt.dialects.strings import Strings
-from tfopt.dialects.types import element_of
+from tfopt.dialects.types import element_of, shape_of, tensor_type
 from tfopt.errors import Error, require
 
 
@@ -44,13 +44,22 @@ def yielded(region: Region) -> list[SSAValue]:
     return [value for value in last.operands if value.type != CONTROL]
 
 
-def _require_like(what: str, expected: Sequence[Attribute], found: Sequence[Attribute]) -> None:
+def require_like(what: str, expected: Sequence[Attribute], found: Sequence[Attribute]) -> None:
     """Shapes may differ: they can change from one trip to the next, or between branches."""
     wanted, given = ([element_of(t) for t in types if t != CONTROL] for types in (expected, found))
     require(
         wanted == given,
         f"{what} ({', '.join(map(str, wanted))}), not ({', '.join(map(str, given))})",
     )
+
+
+def covering(a: Attribute, b: Attribute) -> Attribute:
+    """The narrowest type that has the values of both."""
+    first, second = shape_of(a), shape_of(b)
+    if first is None or second is None or len(first) != len(second):
+        return tensor_type(element_of(a), None)
+    sizes = (m if m == n else None for m, n in zip(first, second, strict=True))
+    return tensor_type(element_of(a), tuple(sizes))
 
 
 def _types(values: Sequence[SSAValue]) -> list[Attribute]:
@@ -67,11 +76,11 @@ class While(Node):
 
     def check(self) -> None:
         state = _types(self.inputs)
-        _require_like("it gives", state, self.result_types)
-        _require_like("its body must give", state, _types(yielded(self.body)))
+        require_like("it gives", state, self.result_types)
+        require_like("its body must give", state, _types(yielded(self.body)))
         require(len(yielded(self.condition)) == 1, "its condition must give one tensor")
         for region in self.regions:
-            _require_like("its regions must take", state, region.block.arg_types)
+            require_like("its regions must take", state, region.block.arg_types)
 
 
 class Branch(Node):
@@ -82,7 +91,7 @@ class Branch(Node):
     def check(self) -> None:
         require(len(self.inputs) == 1 and self.regions, "needs one input, and a branch")
         for region in self.regions:
-            _require_like("a branch must give", self.result_types, _types(yielded(region)))
+            require_like("a branch must give", self.result_types, _types(yielded(region)))
             require(not region.block.args, "a branch takes no arguments")
 
 
@@ -119,8 +128,8 @@ class Call(Node):
         if not isinstance(callee := SymbolTable.lookup_symbol(self, self.f), FuncOp):
             raise Error(f"there is no function {self.f}")
         taken, given = callee.function_type.inputs.data, _types(self.inputs)
-        _require_like(f"{self.f} takes", taken, given)
-        _require_like(f"{self.f} gives", callee.function_type.outputs.data, self.result_types)
+        require_like(f"{self.f} takes", taken, given)
+        require_like(f"{self.f} gives", callee.function_type.outputs.data, self.result_types)
         require(
             all(map(agree, taken, given)), f"its inputs do not have the shapes that {self.f} takes"
         )

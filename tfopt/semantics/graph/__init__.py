@@ -4,6 +4,7 @@ from tfopt.semantics.graph import (  # noqa: F401
     arithmetic,
     arrays,
     debugging,
+    functions,
     networks,
     variables,
 )

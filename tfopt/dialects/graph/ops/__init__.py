@@ -6,6 +6,7 @@ from tfopt.dialects.graph.ops import (
     arrays,
     debugging,
     frames,
+    functions,
     networks,
     variables,
 )
