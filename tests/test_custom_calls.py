@@ -115,7 +115,7 @@ def test_malformed_calls(call, results, taken, cause):
 @pytest.mark.parametrize(
     ("target", "advice"),
     [
-        ("lapack_ssyevd_ffi", "compute eigh, eig, svd and the like outside"),
+        ("lapack_ssyevd_ffi", "compute it outside the compiled function"),
         ("lapack_sgetrf", "a newer JAX"),
         ("cusolver_getrf_ffi", "for a CPU"),
         ("xla_ffi_python_cpu_callback", "remove callbacks"),

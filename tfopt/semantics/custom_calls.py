@@ -104,7 +104,7 @@ _ADVICE = {  # the first that fits
     r".*callback.*": "remove callbacks and debug prints",
     r"(cu|hip|magma|tpu_|mosaic|__gpu).*": "lower the program for a CPU",
     r"(lapack|blas)_.(getrf|potrf|trsm|geqrf|orgqr|ungqr)": "lower the program with a newer JAX",
-    r"lapack_.*": "compute eigh, eig, svd and the like outside the compiled function",
+    r"lapack_.*": "compute it outside the compiled function: eigh, svd and their like are missing",
     r".*": "compute what a custom call does outside the compiled function",
 }
 

@@ -81,3 +81,14 @@ func.func @a_chosen_schedule_stays(%x: !buffer, %y: !buffer) {
   }
   func.return
 }
+
+// A transposition goes by blocks, so that each line that it reads is used up before it is dropped.
+// CHECK-LABEL: @a_transposition_is_blocked(
+// CHECK-NEXT:  loop.parallel (%{{\w+}} to 32, %{{\w+}} to {{\d+}}, %{{\w+}} to 16, %{{\w+}} to {{\d+}} vector)
+func.func @a_transposition_is_blocked(%x: memref<512x512xf32>, %y: memref<512x512xf32>) {
+  loop.parallel (%i to 512, %j to 512) {
+    %v = loop.load %x[%j * 512 + %i] : memref<512x512xf32>, f32
+    loop.store %v, %y[%i * 512 + %j] : memref<512x512xf32>, f32
+  }
+  func.return
+}

@@ -15,6 +15,7 @@ from tfopt.semantics.builders import Emitter, Tensor
 from tfopt.transforms.passes import TensorPass, unfused_ops
 
 _MOST_RESULTS = 4  # each needs several registers for its partial results
+_FARTHEST = 8  # in reduces of the same form; a tensor read before those has left the cache
 _DEEPEST_SOURCE = 4  # in elementwise ops before a reduce
 
 
@@ -30,7 +31,7 @@ class MergeReductions(TensorPass):
             if isinstance(op, hlo.Reduce) and op.combiners:
                 shape, dimensions = Spec.of(op.operands[0]).shape, op.params["dimensions"]
                 alike, sources = earlier[op.parent, shape, frozenset(dimensions)], _sources(op)
-                for other in reversed(alike):
+                for other in reversed(alike[-_FARTHEST:]):
                     is_small = len(other.results) + len(op.results) <= _MOST_RESULTS
                     if is_small and sources & _sources(other) and _bring_together(other, op):
                         alike[alike.index(other)] = _merge(other, op)

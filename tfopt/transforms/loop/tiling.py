@@ -20,6 +20,7 @@ from tfopt.transforms.tiles import Product
 
 _INDEPENDENT_VECTORS = 4  # in flight at once, to hide latency
 _LEAN_OPS = 12
+_FAR_STRIDE = 1024  # bytes; lines this far apart leave the cache before a row is finished
 _LONG_BODY_OPS = 200  # each this many halve the vectors in flight, to keep the code small
 _COMBINING_COST = 12  # of merging the lanes of a vector, in instructions
 _LONGEST_UNROLLED_WINDOW = 7
@@ -73,6 +74,9 @@ class _Scheduler:
             _schedule_block(self._nest.block, self._target)
         elif _is_lean(longest := max(inner, key=lambda nest: nest.trips, default=None)):
             self._tile_for_registers(column, longest)
+        elif not inner and (row := self._axis_read_in_order(column)) is not None:
+            line = targets.CACHE_LINE // self._itemsize
+            tile(self._nest, {row: Cut(line, Mode.SERIAL), column: Cut(self._lanes, Mode.VECTOR)})
         else:
             self._vectorize(column)
 
@@ -93,6 +97,13 @@ class _Scheduler:
                 (n for n in (widest, max(widest // 2, self._lanes)) if extent % n == 0), widest
             )
         tile(self._nest, {variable: Cut(size, Mode.VECTOR)})
+
+    def _axis_read_in_order(self, column: BlockArgument) -> BlockArgument | None:
+        """In a transposition, the axis that uses the rest of each cache line that a lane reads."""
+        for op, _ in self._ops:
+            if isinstance(op, loop.Load) and abs(op.index[column]) * self._itemsize >= _FAR_STRIDE:
+                return next((v for v in self._axes if op.index[v] == 1), None)
+        return None
 
     # Costs are in instructions per iteration of the nest's body.
 

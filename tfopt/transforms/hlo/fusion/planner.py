@@ -32,6 +32,7 @@ _MOST_COSTLY_RECOMPUTATIONS = 2  # enough for a softmax
 _MOST_DUPLICATED_OPS = 8  # cheap ones, which every kernel that needs them computes for itself
 _MOST_OPS = 250  # of arithmetic, per nest
 _MOST_RESULTS = 16
+_SMALL_PART = 1.5  # of a tensor: one this much smaller is cheaper to keep than the whole
 
 
 @dataclass(eq=False)
@@ -213,14 +214,11 @@ def _hasty_reads(block: Block) -> set[Operation]:
             doomed.update(unreshaped(x) for inner in op.walk() for x in overwritten(inner))
     reads = set[Operation]()
     for op in block.ops if doomed else ():
-        if isinstance(op, hlo.Slice | hlo.DynamicSlice | hlo.Gather):
-            if unreshaped(op.operands[0]) in doomed:
-                reads.add(op)
-        elif isinstance(op, hlo.Contraction | hlo.Reduction):
-            if any(unreshaped(x) in doomed and Spec.of(x).size > op.spec.size for x in op.operands):
-                reads.add(op)
-        elif isinstance(op, hlo.View | hlo.Elementwise) and doomed & {
-            *map(unreshaped, op.operands)
-        }:
+        sizes = [Spec.of(x).size for x in op.operands if unreshaped(x) in doomed]
+        if not (sizes and isinstance(op, hlo.HloOp)) or isinstance(op, hlo.PLACERS):
+            continue
+        if max(sizes) > _SMALL_PART * op.spec.size:
+            reads.add(op)
+        elif isinstance(op, hlo.View | hlo.Elementwise):
             doomed.add(op.result)
     return reads
