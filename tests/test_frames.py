@@ -1,7 +1,5 @@
 """The Switch, Merge, Enter, Exit and NextIteration of TensorFlow 1."""
 
-# ruff: noqa: E501 (MLIR has long lines)
-
 import importlib
 from importlib.util import find_spec
 

@@ -35,6 +35,11 @@ def full(builder: Builder, shape: Ints, number: Any, dtype: Any) -> Tensor:
     return builder.constant(np.broadcast_to(np.asarray(number, dtype), shape))
 
 
+def zeros(builder: Builder, shape: Ints, dtype: Any) -> Tensor:
+    """For strings, empty ones."""
+    return full(builder, shape, b"" if np.dtype(dtype).hasobject else 0, dtype)
+
+
 def iota(builder: Builder, shape: Ints, axis: int, dtype: Any = np.int32) -> Tensor:
     dimension = axis % len(shape)
     return builder.apply(hlo.Iota, iota_dimension=dimension, dtype=np.dtype(dtype), shape=shape)

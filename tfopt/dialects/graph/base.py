@@ -196,9 +196,9 @@ class GraphOp(Node, TensorOp):
                 raise Error(
                     f"{slot.name!r} must be {element_type(dtypes[slot.type])}, not {element}"
                 )
-            if slot.is_const and slot.type not in row.kinds and slot.type not in FIXED_DTYPES:
+            if slot.bears_on_shape and slot.type not in (*row.kinds, *FIXED_DTYPES):
                 require_kind(dtype, "i")
-            known = constant_value(value) if slot.is_const else None
+            known = constant_value(value) if slot.bears_on_shape else None
             operands.append(Operand(shape_of(value.type), known, dtype))
         for name, kinds in row.kinds.items():
             require_kind(dtypes[name], kinds)

@@ -42,24 +42,31 @@ class Slot(NamedTuple):
 
     "x: T" has the dtype in the attribute T, and "x: int32" a fixed one. "x: N*T" is a list of N,
     and "x: *T" a list whose dtypes T lists. "x: const T" decides a shape, so its value is needed
-    when compiling. "x: ref T" is a variable of TensorFlow 1. A result has TensorFlow's name for it,
-    by which a function's nodes refer to it, and that is "output" if none is given.
+    when compiling. "x: hint T" may do so: the shape rule gets its value if that is known, and the
+    meaning a tensor. "x: ref T" is a variable of TensorFlow 1. A result has TensorFlow's name for
+    it, by which a function's nodes refer to it, and that is "output" if none is given.
     """
 
     name: str
-    role: str  # "const", "ref" or ""
+    role: str  # "const", "hint", "ref" or ""
     length: str  # for a list, the attribute that holds its length in a GraphDef; "*" if `type` does
     type: str
 
     @staticmethod
     def parse(text: str) -> "Slot":
-        match = re.fullmatch(r"(?:(\w+): )?(?:(const|ref) )?(?:(\w+)\*|(\*))?(\w+)", text.strip())
+        match = re.fullmatch(
+            r"(?:(\w+): )?(?:(const|hint|ref) )?(?:(\w+)\*|(\*))?(\w+)", text.strip()
+        )
         assert match, f"not an operand: {text!r}"
         return Slot(match[1] or "output", match[2] or "", match[3] or match[4] or "", match[5])
 
     @property
     def is_const(self) -> bool:
         return self.role == "const"
+
+    @property
+    def bears_on_shape(self) -> bool:
+        return self.role in ("const", "hint")
 
     @property
     def is_mixed(self) -> bool:

@@ -40,13 +40,42 @@ def integers(value: np.ndarray) -> list[int]:
     return value.ravel().tolist()
 
 
-def _scalar(value: np.ndarray) -> int:
-    require(value.size == 1, f"the axis must be one number, not {value.tolist()}")
+def one_number(value: np.ndarray) -> int:
+    require(value.size == 1, f"expected one number, not {value.tolist()}")
     return value.item()
 
 
-def _unknown(x: Operand) -> Shape:
+def same_rank(x: Operand) -> Shape:
     return None if x.shape is None else (None,) * len(x.shape)
+
+
+def replaced(dims: Dims, axis: int, size: int | None) -> Dims:
+    return (*dims[:axis], size, *dims[axis + 1 :])
+
+
+def inserted(shape: Shape, axis: int, size: int | None) -> Shape:
+    if shape is None:
+        return None
+    at = axis_of(axis, len(shape) + 1)
+    return (*shape[:at], size, *shape[at:])
+
+
+def given(shape: Operand) -> Shape:
+    """The shape that a vector lists."""
+    if shape.value is None:
+        rank = shape.shape[0] if shape.shape else None
+        return None if rank is None else (None,) * rank
+    require((shape.value >= 0).all(), f"{integers(shape.value)} is not a shape")
+    return tuple(integers(shape.value))
+
+
+def beyond(x: Operand, prefix: Operand) -> Shape:
+    """The dimensions of `x` after those of `prefix`, with which it must start."""
+    if x.shape is None or prefix.shape is None:
+        return None
+    fits = compatible(x.shape[: len(prefix.shape)], prefix.shape)
+    require(fits, f"shape {show(x.shape)} does not start with {show(prefix.shape)}")
+    return x.shape[len(prefix.shape) :]
 
 
 def no_results(*_: object) -> list[Shape]:
@@ -115,7 +144,7 @@ def matmul(a: Operand, b: Operand, *, transpose_a: bool, transpose_b: bool) -> D
 
 def reduction(x: Operand, axes: Operand, *, keep_dims: bool) -> Shape:
     if x.shape is None or axes.value is None:
-        return _unknown(x) if keep_dims else None
+        return same_rank(x) if keep_dims else None
     reduced = [axis_of(axis, len(x.shape)) for axis in integers(axes.value)]
     require(len(set(reduced)) == len(reduced), f"axes {integers(axes.value)} repeat a dimension")
     dims = enumerate(x.shape)
@@ -128,13 +157,12 @@ def shape_vector(x: Operand) -> Shape:
 
 def fill(dims: Operand, value: Operand) -> Shape:
     require(product(value.shape or ()) in (1, None), "the value must be a scalar")
-    return None if dims.value is None else tuple(integers(dims.value))
+    return given(dims)
 
 
 def reshape(x: Operand, shape: Operand) -> Shape:
     if shape.value is None:
-        rank = shape.shape[0] if shape.shape else None
-        return None if rank is None else (None,) * rank
+        return given(shape)
     sizes = integers(shape.value)
     require(sizes.count(-1) <= 1 and min(sizes, default=0) >= -1, f"{sizes} is not a shape")
     if x.shape is None or (total := product(x.shape)) is None:
@@ -157,15 +185,31 @@ def squeeze(x: Operand, *, squeeze_dims: Sequence[int]) -> Shape:
 
 
 def expand_dims(x: Operand, axis: Operand) -> Shape:
-    if x.shape is None or axis.value is None:
-        return None
-    at = axis_of(_scalar(axis.value), len(x.shape) + 1)
-    return (*x.shape[:at], 1, *x.shape[at:])
+    return None if axis.value is None else inserted(x.shape, one_number(axis.value), 1)
+
+
+def pack(values: Sequence[Operand], *, axis: int) -> Shape:
+    return inserted(all_same(values), axis, len(values))
+
+
+def tile(x: Operand, multiples: Operand) -> Shape:
+    with_rank(multiples, 1, "the multiples")
+    if (counts := given(multiples)) is None:
+        return same_rank(x)
+    return tuple(map(product, zip(with_rank(x, len(counts), "the input"), counts, strict=True)))
+
+
+def broadcast_to(x: Operand, shape: Operand) -> Shape:
+    if (target := given(shape)) is not None and x.shape is not None:
+        pairs = zip(x.shape[::-1], target[::-1], strict=False)
+        fits = len(x.shape) <= len(target) and all(a in (1, b) or None in (a, b) for a, b in pairs)
+        require(fits, f"Unable to broadcast tensor of shape {show(x.shape)} to {show(target)}")
+    return target
 
 
 def transpose(x: Operand, perm: Operand) -> Shape:
     if perm.value is None:
-        return _unknown(x)
+        return same_rank(x)
     dims = with_rank(x, perm.value.size, "the input")
     order = [axis_of(axis, len(dims)) for axis in integers(perm.value)]
     require(len(set(order)) == len(dims), f"{integers(perm.value)} is not a permutation")
@@ -176,7 +220,7 @@ def pad(x: Operand, paddings: Operand, value: Operand | None = None) -> Shape:
     if value is not None:
         with_rank(value, 0, "the padding value")
     if paddings.value is None:
-        return _unknown(x)
+        return same_rank(x)
     pairs = paddings.value
     require(pairs.shape[1:] == (2,) and (pairs >= 0).all(), f"bad paddings {pairs.tolist()}")
     dims = with_rank(x, len(pairs), "the input")
@@ -187,7 +231,7 @@ def concat(values: Sequence[Operand], axis: Operand) -> Shape:
     ranks = [len(value.shape) for value in values if value.shape is not None]
     if not ranks or axis.value is None:
         return (None,) * ranks[0] if ranks else None
-    at = axis_of(_scalar(axis.value), ranks[0])
+    at = axis_of(one_number(axis.value), ranks[0])
     shapes = [with_rank(value, ranks[0], "every input") for value in values]
     rest = all_same([Operand(shape[:at] + shape[at + 1 :]) for shape in shapes]) or ()
     lengths = [shape[at] for shape in shapes]

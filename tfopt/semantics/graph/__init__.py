@@ -5,7 +5,9 @@ from tfopt.semantics.graph import (  # noqa: F401
     arrays,
     debugging,
     functions,
+    indexing,
     networks,
+    slices,
     variables,
 )
 from tfopt.semantics.graph.table import MEANINGS, apply_meaning, truth

@@ -1,19 +1,23 @@
 """Ops that rearrange tensors."""
 
+import itertools
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from tfopt.dialects.graph import ops
 from tfopt.dialects.graph.images import reorder
+from tfopt.dialects.graph.ops import sizes
 from tfopt.dialects.graph.shapes import axis_of, integers
+from tfopt.errors import require
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Builder, Tensor
 from tfopt.semantics.graph.table import meaning
 from tfopt.semantics.values import Value
 
 
-@meaning(ops.Identity, ops.IdentityN, ops.StopGradient)
+@meaning(ops.Identity, ops.IdentityN, ops.StopGradient, ops.Snapshot, ops.PreventGradient)
 def same(x: Value) -> Value:
     return x
 
@@ -31,6 +35,71 @@ def same_elements(x: Tensor, *_: np.ndarray, result_shape: Sequence[int]) -> Ten
 @meaning(ops.Shape)
 def shape(x: Tensor, *, out_type: np.dtype, builder: Builder) -> Tensor:
     return builder.constant(np.array(x.shape, out_type))
+
+
+@meaning(ops.ShapeN)
+def shape_n(values: Sequence[Tensor], *, out_type: np.dtype, builder: Builder) -> list[Tensor]:
+    return [shape(x, out_type=out_type, builder=builder) for x in values]
+
+
+@meaning(ops.Size)
+def size(x: Tensor, *, out_type: np.dtype, builder: Builder) -> Tensor:
+    count = math.prod(x.shape)
+    require(count <= np.iinfo(out_type).max, f"{count} elements are too many for {out_type}")
+    return lax.full(builder, (), count, out_type)
+
+
+@meaning(ops.Rank)
+def rank(x: Tensor, *, builder: Builder) -> Tensor:
+    return lax.full(builder, (), len(x.shape), np.int32)
+
+
+@meaning(ops.BroadcastArgs)
+def broadcast_args(a: np.ndarray, b: np.ndarray, *, builder: Builder) -> Tensor:
+    return builder.constant(np.array(sizes.broadcast_of(a, b), a.dtype))
+
+
+@meaning(ops.BroadcastGradientArgs)
+def broadcast_gradient_args(a: np.ndarray, b: np.ndarray, *, builder: Builder) -> list[Tensor]:
+    return [builder.constant(np.array(axes, a.dtype)) for axes in sizes.stretched_axes(a, b)]
+
+
+@meaning(ops.ConcatOffset)
+def concat_offset(axis: np.ndarray, shapes: Sequence[Tensor], *, builder: Builder) -> list[Tensor]:
+    (rank,), dtype = shapes[0].shape, shapes[0].dtype
+    is_axis = lax.iota(builder, [rank], 0).eq(axis_of(axis.item(), rank))
+    lengths = (lax.select(is_axis, shape, 0) for shape in shapes[:-1])
+    return list(itertools.accumulate(lengths, initial=lax.zeros(builder, [rank], dtype)))
+
+
+@meaning(ops.ZerosLike)
+def zeros_like(x: Tensor, *, builder: Builder) -> Tensor:
+    return lax.zeros(builder, x.shape, x.dtype)
+
+
+@meaning(ops.OnesLike)
+def ones_like(x: Tensor, *, builder: Builder) -> Tensor:
+    return lax.full(builder, x.shape, 1, x.dtype)
+
+
+@meaning(ops.BroadcastTo)
+def broadcast_to(x: Tensor, shape: np.ndarray) -> Tensor:
+    return x.broadcast_to(integers(shape))
+
+
+@meaning(ops.Tile)
+def tile(x: Tensor, multiples: np.ndarray, *, result_shape: Sequence[int]) -> Tensor:
+    dims, places = list[int](), list[int]()
+    for size, count in zip(x.shape, integers(multiples), strict=True):
+        dims += [size * count] if 1 in (size, count) else [count, size]
+        places.append(len(dims) - 1)
+    return lax.reshape(x.broadcast_to(dims, places), result_shape)
+
+
+@meaning(ops.Pack)
+def pack(values: Sequence[Tensor], *, axis: int) -> Tensor:
+    at = axis % (values[0].rank + 1)
+    return lax.concatenate([x[*[slice(None)] * at, None] for x in values], at)
 
 
 @meaning(ops.Fill)

@@ -8,8 +8,10 @@ the `run`, which has the state and the checks. The op's shape rule has already p
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
+
 from tfopt.dialects.graph import HOST, STATEFUL, GraphOp
-from tfopt.dialects.graph.row import Operand
+from tfopt.dialects.graph.row import Operand, Slot
 from tfopt.dialects.types import BOOL, STRING
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
@@ -35,17 +37,23 @@ def apply_meaning(run: Run, op: GraphOp, operands: Sequence[Value]) -> list[Valu
         run.require_host(None if STATEFUL in op.traits else operands)
     slots = row.slots_for(len(operands))
     known = [
-        Operand(x.shape, run.builder.known(x) if slot.is_const else None, x.dtype)
-        if isinstance(x, Tensor)
-        else Operand(None)
+        Operand(x.shape, _value(run, slot, x), x.dtype) if isinstance(x, Tensor) else Operand(None)
         for slot, x in zip(slots, operands, strict=True)
     ]
     shapes = row.result_shapes(known, params)  # also the check of the actual shapes
-    arguments = [x if k.value is None else k.value for x, k in zip(operands, known, strict=True)]
+    arguments = [
+        k.value if slot.is_const else x for slot, x, k in zip(slots, operands, known, strict=True)
+    ]
     offered = {"result_shapes": shapes, "builder": run.builder, "run": run, "op": op}
     offered["result_shape"] = shapes[0] if shapes else None
     results = row.call(MEANINGS[type(op)], arguments, params | offered)
     return (results if isinstance(results, list) else [results])[: len(shapes)]
+
+
+def _value(run: Run, slot: Slot, x: Tensor) -> np.ndarray | None:
+    if slot.is_const:
+        return run.builder.known(x)
+    return run.known(x) if slot.bears_on_shape else None
 
 
 def truth(run: Run, x: Tensor) -> Tensor:

@@ -7,7 +7,10 @@ from tfopt.dialects.graph.ops import (
     debugging,
     frames,
     functions,
+    indexing,
     networks,
+    sizes,
+    slices,
     variables,
 )
 
