@@ -14,21 +14,25 @@ Ints = Sequence[int]
 Pairs = Sequence[tuple[int, int]]
 
 
-def _elementwise(op: type[hlo.HloOp]) -> Callable[..., Tensor]:
+def elementwise(op: type[hlo.HloOp]) -> Callable[..., Tensor]:
     return lambda x, *others: x.builder.elementwise(op, x, *others)
 
 
-maximum = _elementwise(hlo.Maximum)
-minimum = _elementwise(hlo.Minimum)
-select = _elementwise(hlo.Select)
-sqrt = _elementwise(hlo.Sqrt)
-rsqrt = _elementwise(hlo.Rsqrt)
-exp = _elementwise(hlo.Exponential)
-tanh = _elementwise(hlo.Tanh)
-logistic = _elementwise(hlo.Logistic)
-real = _elementwise(hlo.Real)
-imag = _elementwise(hlo.Imag)
-complex = _elementwise(hlo.Complex)
+maximum = elementwise(hlo.Maximum)
+minimum = elementwise(hlo.Minimum)
+select = elementwise(hlo.Select)
+sqrt = elementwise(hlo.Sqrt)
+rsqrt = elementwise(hlo.Rsqrt)
+exp = elementwise(hlo.Exponential)
+tanh = elementwise(hlo.Tanh)
+logistic = elementwise(hlo.Logistic)
+real = elementwise(hlo.Real)
+imag = elementwise(hlo.Imag)
+complex = elementwise(hlo.Complex)
+
+
+def conjugate(x: Tensor) -> Tensor:
+    return complex(real(x), -imag(x)) if kind(x.dtype) == "c" else x
 
 
 def full(builder: Builder, shape: Ints, number: Any, dtype: Any) -> Tensor:
@@ -130,8 +134,8 @@ def applying(op: type[hlo.HloOp]) -> Function:
 
 
 def _identity(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:
-    if combiner is hlo.Add:
-        return x.scalar(0)
+    if combiner in (hlo.Add, hlo.Multiply):
+        return x.scalar(combiner is hlo.Multiply)
     limits = (
         (-np.inf, np.inf)
         if kind(x.dtype) == "f"
@@ -141,7 +145,7 @@ def _identity(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:
 
 
 def reduce(combiner: type[hlo.HloOp], x: Tensor, axes: Ints) -> Tensor:
-    """The sum, maximum or minimum over `axes`."""
+    """The sum, product, maximum or minimum over `axes`."""
     if not axes:
         return x
     return x.apply(

@@ -3,10 +3,13 @@
 from tfopt.semantics.graph import (  # noqa: F401
     arithmetic,
     arrays,
+    conversions,
     debugging,
     functions,
     indexing,
     networks,
+    products,
+    reductions,
     slices,
     variables,
 )

@@ -9,6 +9,7 @@ from tfopt.dialects.graph.base import GraphOp, define
 from tfopt.dialects.graph.row import Kinds
 
 FLOAT, REAL, INEXACT, NUMBER = Kinds("f"), Kinds("iuf"), Kinds("fc"), Kinds("iufc")
+INTEGER, COMPLEX = Kinds("iu"), Kinds("c")
 
 
 def unary(name: str, kinds: Kinds, result: str = "y: T", **attributes: Any) -> type[GraphOp]:
