@@ -14,6 +14,7 @@ from tfopt.semantics.graph import (  # noqa: F401
     quantization,
     reductions,
     slices,
+    special,
     variables,
 )
 from tfopt.semantics.graph.table import MEANINGS, apply_meaning, truth

@@ -1,7 +1,6 @@
 """Ops that work on each element by itself."""
 
 import functools
-import math
 import operator
 from collections.abc import Callable, Sequence
 
@@ -65,7 +64,6 @@ _SAME_IN_HLO = {
     ops.Erfc: hlo.Erfc,
     ops.Erfinv: hlo.ErfInv,
     ops.Lgamma: hlo.Lgamma,
-    ops.Digamma: hlo.Digamma,
     ops.IsFinite: hlo.IsFinite,
     ops.IsInf: hlo.IsInf,
     ops.LogicalNot: hlo.Not,
@@ -86,7 +84,7 @@ MEANINGS.update(
         ops.Abs: lambda x: x if kind(x.dtype) == "u" else abs(x),
         ops.Sign: lambda x: lax.minimum(x, 1) if kind(x.dtype) == "u" else x.apply(hlo.Sign),
         ops.Round: lambda x: x.apply(hlo.RoundNearestEven) if kind(x.dtype) == "f" else x,
-        ops.Ndtri: lambda p: (2 * p - 1).apply(hlo.ErfInv) * math.sqrt(2),
+        ops.Digamma: lambda x: lax.select(x.eq(0), -np.inf, x.apply(hlo.Digamma)),
         ops.DivNoNan: lambda x, y: lax.select(y.eq(0), 0, x / y),
         ops.MulNoNan: lambda x, y: lax.select(y.eq(0), 0, x * y),
         ops.Xdivy: lambda x, y: lax.select(x.eq(0), 0, x / y),
@@ -98,7 +96,6 @@ MEANINGS.update(
         ops.GreaterEqual: lambda x, y: x >= y,
         ops.ApproximateEqual: lambda x, y, *, tolerance: abs(x - y) <= tolerance,
         ops.IsNan: lambda x: x.ne(x),
-        ops.ClipByValue: lambda x, low, high: lax.maximum(lax.minimum(x, high), low),
         ops.PopulationCount: lambda x: lax.convert(x.apply(hlo.Popcnt), np.uint8),
     }
 )
@@ -123,19 +120,19 @@ def _cross(a: Tensor, b: Tensor) -> Tensor:
     return turned(a, 1) * turned(b, 2) - turned(a, 2) * turned(b, 1)
 
 
-def _gradient(formula: Binary) -> Binary:
-    """A formula of the forward op's result and of the gradient that flows back."""
-    return lambda y, dy: formula(lax.conjugate(y), dy)
+def _steep_gradient(formula: Binary) -> Binary:
+    """Of a function with a pole. Where nothing flows back, even an infinite slope gives zero."""
+    return lambda y, dy: lax.select(dy.eq(0), 0, formula(lax.conjugate(y), dy))
 
 
 MEANINGS.update(
     {
-        ops.InvGrad: _gradient(lambda y, dy: -dy * y * y),
-        ops.ReciprocalGrad: _gradient(lambda y, dy: -dy * y * y),
-        ops.SqrtGrad: _gradient(lambda y, dy: 0.5 * dy / y),
-        ops.RsqrtGrad: _gradient(lambda y, dy: -0.5 * (dy * y) * (y * y)),
-        ops.SigmoidGrad: _gradient(lambda y, dy: dy * y * (1 - y)),
-        ops.TanhGrad: _gradient(lambda y, dy: dy * (1 - y * y)),
+        ops.InvGrad: _steep_gradient(lambda y, dy: -dy * (y * y)),
+        ops.ReciprocalGrad: _steep_gradient(lambda y, dy: -dy * (y * y)),
+        ops.SqrtGrad: _steep_gradient(lambda y, dy: 0.5 * dy / y),
+        ops.RsqrtGrad: _steep_gradient(lambda y, dy: -0.5 * (dy * y) * (y * y)),
+        ops.SigmoidGrad: lambda y, dy: dy * (y * (1 - y)),
+        ops.TanhGrad: lambda y, dy: dy * (1 - y * y),
     }
 )
 
@@ -236,6 +233,15 @@ def _select(condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
 @meaning(ops.Select)
 def _select_rows(condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     return _select(condition.broadcast_to(x.shape, range(condition.rank)), x, y)
+
+
+@meaning(ops.ClipByValue)
+def _clip(x: Tensor, low: Tensor, high: Tensor) -> Tensor:
+    """A bound that is NaN is no bound."""
+    if kind(x.dtype) == "c":
+        return lax.complex(*(_clip(*map(part, (x, low, high))) for part in (lax.real, lax.imag)))
+    x = lax.select(x > high, high, x)
+    return lax.select(x < low, low, x)
 
 
 @meaning(ops.Bucketize)

@@ -7,9 +7,10 @@ import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.graph import ops
-from tfopt.dialects.types import BOOL, is_half, kind, part_dtype
+from tfopt.dialects.types import BFLOAT16, BOOL, is_half, kind, part_dtype
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Builder, Tensor
+from tfopt.semantics.graph.arithmetic import widen
 from tfopt.semantics.graph.table import MEANINGS, meaning
 
 MEANINGS.update(
@@ -26,15 +27,24 @@ MEANINGS.update(
 
 @meaning(ops.Cast)
 def cast(x: Tensor, *, DstT: np.dtype, Truncate: bool = False) -> Tensor:
+    can_truncate = x.dtype == np.float32 if DstT == BFLOAT16 else kind(DstT) in "fc"
     if kind(x.dtype) == "c" and kind(DstT) != "c":
         x = lax.real(x)
-    if Truncate and kind(x.dtype) in "fc" and kind(DstT) in "fc":
+    if Truncate and can_truncate and kind(x.dtype) in "fc":
         x = _truncated(x, part_dtype(DstT))
     if is_half(DstT) and x.dtype.itemsize > 2:  # which rounds twice
         x = lax.convert(x, np.float32)
-    if kind(x.dtype) == "f" and kind(DstT) in "iu" and DstT.itemsize < 4:  # which wraps around
-        x = lax.convert(x, np.int32)
+    if kind(x.dtype) == "f" and kind(DstT) in "iu" and DstT.itemsize >= 4:
+        return _to_wide_integer(widen(x), DstT)
     return lax.convert(x, DstT)
+
+
+def _to_wide_integer(x: Tensor, dtype: np.dtype) -> Tensor:
+    """TensorFlow leaves values out of range to the machine. This is what it gives on x86."""
+    whole, limits = lax.convert(x, dtype), np.iinfo(dtype)
+    if kind(dtype) == "u":
+        return lax.select(x < 0, lax.convert(lax.convert(x, np.int64), dtype), whole)
+    return lax.select(x < -float(limits.min), whole, limits.min)
 
 
 def _truncated(x: Tensor, dtype: np.dtype) -> Tensor:

@@ -6,7 +6,6 @@ import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.graph import ops
-from tfopt.dialects.types import kind
 from tfopt.semantics import lax
 from tfopt.semantics.algorithms import stacks
 from tfopt.semantics.algorithms.stacks import column_numbers, row_numbers, stacked, unstacked
@@ -58,7 +57,8 @@ def _cholesky(a: Tensor) -> Tensor:
 def _factored(stack: Tensor, run: Run, complaint: str) -> tuple[Tensor, Tensor]:
     """L and U in one matrix, and which row of the input each row comes from."""
     factors, pivots, _ = stack.builder.apply_all(hlo.Lu, stack)
-    run.check(lax.all(_diagonals(factors).ne(0)), complaint)
+    first = factors[:, 0, 0]  # TensorFlow's search for the least pivot sees a NaN only here
+    run.check(lax.all(_diagonals(factors).ne(0)) & lax.all(first.eq(first)), complaint)
     pivots = pivots[:, None, :]
     places = column_numbers(pivots)
 
@@ -112,15 +112,13 @@ def _log_determinant(a: Tensor) -> list[Tensor]:
         hlo.Multiply, lax.select(pivots.eq(column_numbers(pivots)), signs, -signs), [1]
     )
     size = lax.reduce(hlo.Add, abs(diagonal).apply(hlo.Log), [1])
-    is_finite = size.apply(hlo.IsFinite)
-    sign, size = lax.select(is_finite, sign, 0), lax.select(size.eq(size), size, -np.inf)
     return [lax.convert(lax.reshape(x, a.shape[:-2]), a.dtype) for x in (sign, size)]
 
 
 @meaning(ops.MatrixDeterminant)
 def _determinant(a: Tensor) -> Tensor:
     sign, size = _log_determinant(stacked(a))
-    size = lax.convert(lax.exp(lax.real(size)), a.dtype) if kind(a.dtype) == "c" else lax.exp(size)
+    size = lax.convert(lax.exp(lax.real(size)), sign.dtype)
     return lax.convert(lax.reshape(sign * size, a.shape[:-2]), a.dtype)
 
 

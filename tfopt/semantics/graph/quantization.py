@@ -19,8 +19,10 @@ class _Grid:
         self.low, self.high = (first - zero) * self.step, (last - zero) * self.step
         self.steps_to_zero = zero - first
 
-    def nearest(self, x: Tensor) -> Tensor:
-        steps = (lax.maximum(lax.minimum(x, self.high), self.low) - self.low) * self.density
+    def nearest(self, x: Tensor, divides: bool = False) -> Tensor:
+        """Whether a kernel `divides` by the step or multiplies by its inverse decides ties."""
+        offset = lax.maximum(lax.minimum(x, self.high), self.low) - self.low
+        steps = offset / self.step if divides else offset * self.density
         rounded = (steps - self.steps_to_zero + 0.5).apply(hlo.Floor) * self.step
         return lax.select(self.is_unset, 0, rounded)
 
@@ -49,7 +51,7 @@ def _fixed_gradient(
 
 @meaning(ops.FakeQuantWithMinMaxVars, ops.FakeQuantWithMinMaxVarsPerChannel)
 def _variable(x: Tensor, low: Tensor, high: Tensor, *, num_bits: int, narrow_range: bool) -> Tensor:
-    return _Grid(low, high, num_bits, narrow_range).nearest(x)
+    return _Grid(low, high, num_bits, narrow_range).nearest(x, divides=not low.rank)
 
 
 @meaning(ops.FakeQuantWithMinMaxVarsGradient, ops.FakeQuantWithMinMaxVarsPerChannelGradient)

@@ -105,8 +105,9 @@ for _name in (
     *("Sinh", "Cosh", "Tanh", "Asinh", "Acosh", "Atanh"),
 ):
     unary(_name, INEXACT)
-for _name in ("Floor", "Ceil", "Rint", "Erf", "Erfc", "Erfinv", "Ndtri", "Lgamma", "Digamma"):
+for _name in ("Floor", "Ceil", "Rint", "Erf", "Erfc", "Erfinv", "Lgamma", "Digamma"):
     unary(_name, FLOAT)
+unary("Ndtri", FLOAT)
 for _name in ("InvGrad", "ReciprocalGrad", "SqrtGrad", "RsqrtGrad", "SigmoidGrad", "TanhGrad"):
     define(_name, "y: T, dy: T -> z: T", _same, T=INEXACT)
 
@@ -122,7 +123,7 @@ for _name in ("IsFinite", "IsInf", "IsNan"):
     unary(_name, FLOAT, result="y: bool")
 define("Select", "condition: bool, t: T, e: T -> T", _select)
 define("SelectV2", "condition: bool, t: T, e: T -> T", _broadcast_all)
-define("ClipByValue", "t: T, low: T, high: T -> T", _clip, T=REAL)
+define("ClipByValue", "t: T, low: T, high: T -> T", _clip, T=NUMBER)
 define("Bucketize", "input: T -> int32", _bucketize, T=REAL, boundaries=tuple)
 
 define("LogicalNot", "x: bool -> y: bool", shapes.unchanged)
