@@ -31,6 +31,9 @@ from tfopt.runtime.signature import Port, Shape, Signature, compatible, show
 # Attributes of the module, which every stage keeps.
 INPUTS = "tfopt.inputs"  # names, in call order
 OUTPUTS = "tfopt.outputs"
+FEEDS = "tfopt.feeds"  # the tensors behind INPUTS, where those are a signature's keys
+FETCHES = "tfopt.fetches"  # and those behind OUTPUTS
+FROZEN = "tfopt.frozen"  # the variables that have become constants
 TARGETS = "tfopt.targets"  # nodes that are run for their effects; the entry returns their controls
 INIT = "tfopt.init"  # nodes that run once, before the first call; @init returns their controls
 LIBRARY = (

@@ -1,11 +1,7 @@
-"""`load` and `save`: which format a file has, and reading and writing it safely."""
+"""`load` and `save`: which format a file has."""
 
-import contextlib
-import os
-import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import BinaryIO
 
 from xdsl.dialects.builtin import ModuleOp
 
@@ -13,10 +9,12 @@ from tfopt.dialects.base import named
 from tfopt.dialects.module import INIT, require_module, texts
 from tfopt.dialects.module import signature as signature_of
 from tfopt.errors import Error, require, within
-from tfopt.formats import mlir
+from tfopt.formats import disk, foreign, mlir
+from tfopt.formats.disk import PathLike, replacing
 
-PathLike = str | os.PathLike[str]
 Names = Sequence[str] | str | None
+
+_SAVED_MODELS = ("saved_model.pb", "saved_model.pbtxt")
 
 
 def load(
@@ -25,28 +23,40 @@ def load(
     outputs: Names = None,
     signature: str | None = None,
     init: Names = None,
+    tags: Names = None,
 ) -> ModuleOp:
-    """Read a GraphDef (.pb, .pbtxt) or MLIR text (.mlir).
+    """Read a SavedModel (its folder), a GraphDef (.pb, .pbtxt) or MLIR text (.mlir).
 
-    `inputs` and `outputs` name a GraphDef's tensors ("x" or "x:0") in call order. By default they
-    are the placeholders, and the nodes that nothing consumes. Any tensor can be an input.
-    `signature` and `init` belong to models with variables, which are refused.
+    `inputs` and `outputs` name tensors ("x" or "x:0") or a signature's keys, in call order. By
+    default they are the signature's, or else the placeholders and the nodes that nothing consumes.
+    Any tensor can be an input. `init` names nodes that run once, before the first call.
+    `tags` and `signature` choose within a SavedModel; by default "serve" and "serving_default".
     """
-    path = _path(path)
+    path = disk.as_path(path)
     with within(str(path)):
-        is_saved_model = path.name == "saved_model.pb" or os.path.exists(path / "saved_model.pb")
-        require(not is_saved_model, "SavedModel is not supported; freeze it to a GraphDef")
-        try:
-            data = path.read_bytes()
-        except OSError as error:
-            raise Error(f"cannot read it: {error.strerror}") from None
-    return parse(data, str(path), path.suffix.lower(), inputs, outputs, signature, init)
+        file = model_file(path)
+        data = disk.read(file)
+        if file.name in _SAVED_MODELS and not foreign.identify(data):
+            from tfopt.formats import saved_model  # protobuf is slow to import
+
+            meta = saved_model.meta_graph(data, file.suffix == ".pbtxt", _names("tags", tags))
+            ends = _names("inputs", inputs), _names("outputs", outputs)
+            module = saved_model.to_module(meta, file.parent, *ends, signature, _names("init", init))
+            module.location = named(str(path))
+            return module
+    return parse(data, str(path), file.suffix.lower(), inputs, outputs, signature, init, tags)
 
 
-def _path(path: PathLike) -> Path:
-    require(isinstance(path, str | os.PathLike), f"expected a path, not {type(path).__name__}")
-    require("\0" not in str(path), f"{str(path)!r} is not a path")
-    return Path(path)
+def model_file(path: Path) -> Path:
+    """The file itself, or the one in a SavedModel's folder."""
+    with disk.attempting("cannot read it"):
+        if not path.is_dir():
+            return path
+        if found := [path / name for name in _SAVED_MODELS if (path / name).exists()]:
+            return found[0]
+        inner = sorted(str(file.parent) for name in _SAVED_MODELS for file in path.glob(f"*/{name}"))
+    advice = f"; did you mean {inner[-1]}?" if inner else ""
+    raise Error(f"this folder is not a SavedModel: it has no saved_model.pb{advice}")
 
 
 def _names(what: str, names: Names) -> list[str] | None:
@@ -65,20 +75,20 @@ def parse(
     outputs: Names = None,
     signature: str | None = None,
     init: Names = None,
+    tags: Names = None,
 ) -> ModuleOp:
     """The module in a file's contents. Later errors about it will start with `name`."""
     with within(name):
         inputs, outputs = _names("inputs", inputs), _names("outputs", outputs)
+        if other := foreign.identify(data):
+            raise Error(f"this is {other}")
         require(signature is None, "only a SavedModel has signatures")
+        require(tags is None, "only a SavedModel has tags")
         init = _names("init", init)
-        require(extension in (".pb", ".pbtxt", ".mlir"), "expected a .pb, .pbtxt or .mlir file")
+        require(extension in (".pb", ".pbtxt", ".mlir"), "expected a SavedModel's folder, or a .pb, .pbtxt or .mlir file")
         require(data.strip(), "the file is empty")
         if extension == ".mlir":
-            require(
-                not data.startswith(b"ML\xefR"),
-                "MLIR bytecode is not supported; save the module as text",
-            )
-            module = mlir.parse(_decode(data), name)
+            module = mlir.parse(disk.decode(data), name)
             own = list(texts(module, INIT))
             require(
                 init is None or list(init) == own, f"an MLIR file fixes its init, which is {own}"
@@ -91,18 +101,11 @@ def parse(
             proto = (
                 graphdef.from_binary(data)
                 if extension == ".pb"
-                else graphdef.from_text(_decode(data))
+                else graphdef.from_text(disk.decode(data))
             )
             module = graphdef.to_module(proto, inputs, outputs, init)
     module.location = named(name)
     return module
-
-
-def _decode(data: bytes) -> str:
-    try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise Error("expected text, but the file is binary") from None
 
 
 def _require_same_ends(
@@ -118,24 +121,6 @@ def _require_same_ends(
 def save(module: ModuleOp, path: PathLike) -> None:
     """Write a module of any stage as MLIR text. The file is replaced whole or not at all."""
     require_module(module)
-    require(_path(path).suffix.lower() == ".mlir", f"{path}: only .mlir files can be written")
+    require(disk.as_path(path).suffix.lower() == ".mlir", f"{path}: only .mlir files can be written")
     with replacing(path) as file:
         file.write(mlir.show(module).encode())
-
-
-@contextlib.contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is complete."""
-    final = Path(os.path.realpath(_path(path)))
-    is_replaceable = os.path.isfile(final) or not os.path.exists(final)  # not a device or a pipe
-    require(is_replaceable, f"{path}: cannot write it: it is not a regular file")
-    partial = final.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        with partial.open("xb") as file:
-            yield file
-        partial.replace(final)
-    except OSError as error:
-        raise Error(f"{path}: cannot write it: {error.strerror}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()

@@ -1,4 +1,4 @@
-"""The part of TensorFlow's protocol buffer schema that a GraphDef needs.
+"""The part of TensorFlow's protocol buffer schema that models and checkpoints need.
 
 The classes live in a descriptor pool of their own, so they do not clash with TensorFlow's when
 both are in one process. Fields that are not listed here are skipped.
@@ -35,7 +35,7 @@ NUMERIC_TYPES: dict[str, tuple[np.dtype, str]] = {
 # "name=number:type". A * marks a repeated field, and a | one of the message's alternatives.
 _SCHEMA = {
     "GraphDef": "node=1:*NodeDef library=2:FunctionDefLibrary versions=4:VersionDef",
-    "VersionDef": "producer=1:int32",
+    "VersionDef": "producer=1:int32 min_consumer=2:int32",
     "NodeDef": "name=1:string op=2:string input=3:*string device=4:string attr=5:*Entry",
     "Entry": "key=1:string value=2:AttrValue",
     "AttrValue": """list=1:|ListValue s=2:|bytes i=3:|int64 f=4:|float b=5:|bool type=6:|DataType
@@ -60,6 +60,33 @@ _SCHEMA = {
         float_val=5:*float double_val=6:*double int_val=7:*int32 string_val=8:*bytes
         scomplex_val=9:*float int64_val=10:*int64 bool_val=11:*bool dcomplex_val=12:*double
         half_val=13:*int32 uint32_val=16:*uint32 uint64_val=17:*uint64""",
+    # SavedModel
+    "SavedModel": "meta_graphs=2:*MetaGraphDef",
+    "MetaGraphDef": """meta_info_def=1:MetaInfoDef graph_def=2:GraphDef saver_def=3:SaverDef
+        collection_def=4:*CollectionEntry signature_def=5:*SignatureEntry
+        asset_file_def=6:*AssetFileDef""",
+    "MetaInfoDef": "tags=4:*string",
+    "SaverDef": "restore_op_name=3:string",
+    "CollectionEntry": "key=1:string value=2:CollectionDef",
+    "CollectionDef": "node_list=1:NodeList any_list=5:AnyList",
+    "NodeList": "value=1:*string",
+    "AnyList": "value=1:*Packed",
+    "Packed": "type_url=1:string value=2:bytes",
+    "SignatureEntry": "key=1:string value=2:SignatureDef",
+    "SignatureDef": "inputs=1:*TensorEntry outputs=2:*TensorEntry",
+    "TensorEntry": "key=1:string value=2:TensorInfo",
+    "TensorInfo": """name=1:string dtype=2:DataType tensor_shape=3:TensorShape
+        coo_sparse=4:CooSparse composite_tensor=5:CompositeTensor""",
+    "CooSparse": """values_tensor_name=1:string indices_tensor_name=2:string
+        dense_shape_tensor_name=3:string""",
+    "CompositeTensor": "components=2:*TensorInfo",
+    "AssetFileDef": "tensor_info=1:TensorInfo filename=2:string",
+    # The index of a checkpoint
+    "BundleHeader": "num_shards=1:int32 endianness=2:int32 version=3:VersionDef",
+    "BundleEntry": """dtype=1:DataType shape=2:TensorShape shard_id=3:int32 offset=4:int64
+        size=5:int64 crc32c=6:fixed32 slices=7:*TensorSlice""",
+    "TensorSlice": "extent=1:*Extent",
+    "Extent": "start=1:int64 length=2:|int64",
 }
 
 
@@ -98,3 +125,5 @@ def message(name: str) -> Any:
 
 GraphDef, AttrValue = message("GraphDef"), message("AttrValue")
 FunctionDefLibrary = message("FunctionDefLibrary")
+SavedModel, AssetFileDef = message("SavedModel"), message("AssetFileDef")
+BundleHeader, BundleEntry = message("BundleHeader"), message("BundleEntry")

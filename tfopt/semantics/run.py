@@ -1,7 +1,8 @@
 """One call of a graph, as its ops see it: state, checks and control flow."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -17,11 +18,24 @@ Message = str | Callable[[], Sequence[str | Tensor]]
 """A function gives texts and small tensors to quote. It is evaluated only on failure."""
 
 
+class Checkpoints(Protocol):
+    """The files that a graph may use. A tensor goes by a name, and which part of it is meant."""
+
+    def save(self, prefix: str, tensors: Iterable[tuple[str, str, np.ndarray]]) -> None: ...
+
+    def restore(self, prefix: str, parts: Iterable[tuple[str, str]]) -> list[np.ndarray]: ...
+
+    def merge(
+        self, prefixes: Sequence[str], destination: str, tidy: bool, allow_missing: bool
+    ) -> None: ...
+
+
 class Store(dict[Handle, Value]):
     """The state that lasts from one call to the next. Hold `lock` while changing an entry."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
+        self.checkpoints: Checkpoints | None = None
 
 
 class Run:

@@ -22,7 +22,7 @@ from tfopt.semantics import custom_calls
 from tfopt.semantics.algorithms.random import draw
 from tfopt.semantics.builders import Builder, Function, Tensor
 from tfopt.semantics.graph import MEANINGS, apply_meaning, truth
-from tfopt.semantics.run import Run, Store
+from tfopt.semantics.run import Checkpoints, Run, Store
 from tfopt.semantics.values import Value, Variable
 
 
@@ -205,9 +205,10 @@ def _body_of(caller: Operation, name: SymbolRefAttr) -> Block:
     return callee.regions[0].block
 
 
-def initial_state(module: ModuleOp) -> Store:
+def initial_state(module: ModuleOp, checkpoints: Checkpoints | None = None) -> Store:
     """The module's variables, once its `init` has run."""
     run = Run()
+    run.store.checkpoints = checkpoints
     for op in module.ops:
         if isinstance(op, graph.Variable):
             run.write(Variable(op.shared_name.data), run.builder.constant(to_python(op.value)))

@@ -50,11 +50,12 @@ def parser_for(name: str, description: str) -> argparse.ArgumentParser:
         "model",
         nargs="?",
         default=STANDARD_INPUT,
-        help="a .pb, .pbtxt or .mlir file; by default, MLIR from standard input",
+        help="a SavedModel, .pb, .pbtxt or .mlir; by default, MLIR from standard input",
     )
     add("--inputs", type=_names, metavar="A,B", help="the tensors to feed, in call order")
     add("--outputs", type=_names, metavar="C,D", help="the tensors to fetch")
     add("--signature", metavar="KEY", help="which signature of a SavedModel to use")
+    add("--tags", type=_names, metavar="A,B", help="which graph of a SavedModel to use")
     add("--init", type=_names, metavar="NODES", help="nodes to run once, before the first call")
     add(
         "--shape",
@@ -70,7 +71,7 @@ def parser_for(name: str, description: str) -> argparse.ArgumentParser:
 
 
 def load_model(flags: argparse.Namespace) -> ModuleOp:
-    ends = flags.inputs, flags.outputs, flags.signature, flags.init
+    ends = flags.inputs, flags.outputs, flags.signature, flags.init, flags.tags
     if flags.model == STANDARD_INPUT:
         require(not sys.stdin.isatty(), "name a model, or pipe MLIR to standard input")
         module = files.parse(sys.stdin.buffer.read(), "<stdin>", ".mlir", *ends)

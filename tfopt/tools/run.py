@@ -14,7 +14,7 @@ from tfopt.dialects.types import Spec, kind
 from tfopt.errors import Error, require, within
 from tfopt.execution.api import compile, interpret
 from tfopt.execution.program import Program
-from tfopt.formats.files import replacing
+from tfopt.formats.disk import replacing
 from tfopt.runtime.signature import Port, Signature, show
 from tfopt.semantics.trace import require_runnable
 from tfopt.tools.command import assignment, command, load_model, parser_for
@@ -34,9 +34,9 @@ def main(arguments: list[str]) -> None:
         arrays = _arguments(signature(module), given, flags.random)
     start = time.perf_counter()
     if flags.interpret:
-        program = interpret(module)
+        program = interpret(module, folder=flags.folder)
     else:
-        program = compile(module, flags.threads, flags.target, numerics=flags.numerics)
+        program = compile(module, flags.threads, flags.target, numerics=flags.numerics, freeze=flags.freeze, folder=flags.folder)
     results = program(*arrays)
     first = time.perf_counter() - start
     for port, array in zip(program.outputs, results, strict=True):
@@ -63,6 +63,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--bench", action="store_true", help="time repeated calls")
     add("--threads", type=int, metavar="N", help="by default, one per core")
     add("--interpret", action="store_true", help="run the NumPy reference instead")
+    add("--no-freeze", dest="freeze", action="store_false", help="keep every variable a variable")
+    add("--folder", metavar="DIR", help="where the graph may save and restore checkpoints")
     add("-o", dest="output", metavar="OUT.npz", help="save the outputs under their names")
     return parser
 

@@ -13,6 +13,7 @@ from tfopt.semantics.graph import (  # noqa: F401
     products,
     quantization,
     reductions,
+    saving,
     slices,
     special,
     variables,

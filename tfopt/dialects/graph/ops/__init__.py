@@ -17,6 +17,7 @@ from tfopt.dialects.graph.ops import (
     reductions,
     sizes,
     slices,
+    saving,
     variables,
 )
 
