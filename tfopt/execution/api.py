@@ -16,7 +16,8 @@ from tfopt.errors import require, within
 from tfopt.execution.executor import Executor
 from tfopt.execution.program import Program, Runner, fresh_arrays
 from tfopt.execution.variables import Variables
-from tfopt.formats.files import PathLike, load
+from tfopt.formats.disk import PathLike
+from tfopt.formats.files import load
 from tfopt.lowering.graph_to_hlo import is_graph
 from tfopt.runtime import checks, pool
 from tfopt.runtime.executable import Executable
@@ -37,6 +38,8 @@ def compile(
     options: Options = None,
     numerics: str = "default",
     cache: bool = True,
+    freeze: bool = True,
+    folder: PathLike | None = None,
     **load_options: Any,
 ) -> Program:
     """Compile a module of any stage, or the file at a path, to native code.
@@ -45,6 +48,8 @@ def compile(
     `target` is "cpu" for this machine, or a lesser one that it can run, such as "avx2".
     `options` and `numerics` are `optimize`'s, and `load_options` are `load`'s keywords.
     `cache=False` forbids keeping compiled code on disk, which this version never does.
+    `freeze=False` keeps the variables that the model never writes, so that you can change them.
+    `folder` is the only place where the graph's own ops may save and restore checkpoints.
     """
     if isinstance(module, str | os.PathLike):
         module = load(module, **load_options)
@@ -56,7 +61,7 @@ def compile(
     )
     require(targets.runs_here(targets.named(target)), f"this machine cannot run {target} code")
     team = min(threads or pool.available_threads(), pool.available_threads())
-    optimized = optimize(module, options, numerics)
+    optimized = optimize(module, options, numerics, freeze)
     passes = cpu.pipeline(target, numerics, threaded=team > 1, options=options)
     source = name_of(optimized)
 
@@ -69,18 +74,16 @@ def compile(
         if modules.is_on_tensors(optimized):
             require_runnable(optimized)
         signature = modules.signature(optimized)
+        store, variables = _state(optimized, folder)
         if not is_graph(optimized):
-            store = initial_state(optimized)
             runner = _with_state(build(optimized), signature, store, source)
-            return Program(signature, lambda _: runner, Variables(store), source)
-        executor = Executor(optimized, build)
+            return Program(signature, lambda _: runner, variables, source)
+        executor = Executor(optimized, build, store)
     executor.prepare()
-    return Program(
-        signature, executor.runner_for, Variables(executor.store), source, executor.host_ops
-    )
+    return Program(signature, executor.runner_for, variables, source, executor.host_ops)
 
 
-def interpret(module: ModuleOp, options: Options = None) -> Program:
+def interpret(module: ModuleOp, options: Options = None, folder: PathLike | None = None) -> Program:
     """A program that runs a graph or HLO module as it is written, op by op in NumPy."""
     modules.require_module(module)
     resolve(options)
@@ -89,7 +92,8 @@ def interpret(module: ModuleOp, options: Options = None) -> Program:
     with within(source):
         require(modules.is_on_tensors(module), "only graph and HLO modules can be interpreted")
         require_runnable(module)
-        signature, store = modules.signature(module), initial_state(module)
+        signature = modules.signature(module)
+        store, variables = _state(module, folder)
     block, count = modules.entry(module).body.block, len(signature.outputs)
 
     def run(arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
@@ -109,7 +113,17 @@ def interpret(module: ModuleOp, options: Options = None) -> Program:
         return results[:count]
 
     runner = _with_state(run, signature, store, None)
-    return Program(signature, lambda _: runner, Variables(store), source)
+    return Program(signature, lambda _: runner, variables, source)
+
+
+def _state(module: ModuleOp, folder: PathLike | None) -> tuple[Store, Variables]:
+    checkpoints = None
+    if folder is not None:
+        from tfopt.formats.checkpoint import Folder  # protobuf is slow to import
+
+        checkpoints = Folder(folder)
+    store = initial_state(module, checkpoints)
+    return store, Variables(store, modules.texts(module, modules.FROZEN))
 
 
 def _with_state(runner: Runner, signature: Signature, store: Store, source: str | None) -> Runner:

@@ -18,14 +18,14 @@ from tfopt.execution.program import Runner, fresh_arrays
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Function
 from tfopt.semantics.run import Run, Store
-from tfopt.semantics.trace import Tracer, initial_state
+from tfopt.semantics.trace import Tracer
 from tfopt.semantics.values import Value, flatten
 
 _BOOKKEEPING = (graph.Call, graph.Done, graph.ops.Const, graph.ops.NoOp, graph.ops.Identity)
 
 
 class Executor:
-    def __init__(self, module: ModuleOp, compiler: Compiler) -> None:
+    def __init__(self, module: ModuleOp, compiler: Compiler, store: Store) -> None:
         self._block, self._compiler, self._source = (
             entry(module).body.block,
             compiler,
@@ -33,7 +33,7 @@ class Executor:
         )
         self._signature = signature(module)
         self._clusters: dict[Block, Cluster] = {}
-        self.store: Store = initial_state(module)
+        self.store = store
         self.host_ops: set[str] = set()
 
     def cluster_of(self, block: Block) -> Cluster:

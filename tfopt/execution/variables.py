@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tfopt.errors import Error, unknown
+from tfopt.errors import Error, unknown, within
+from tfopt.formats.disk import PathLike
 from tfopt.runtime.signature import Port
 from tfopt.semantics.run import Run, Store
 from tfopt.semantics.values import Variable
@@ -35,6 +36,27 @@ class Variables(Mapping[str, np.ndarray]):
         return tensor.value
 
     def __setitem__(self, name: str, value: Any) -> None:
+        self._run.write(Variable(name), self._run.builder.constant(self._accept(name, value)))
+
+    def save(self, prefix: PathLike) -> None:
+        """Write them all as a TensorFlow checkpoint, in which their names are the keys."""
+        from tfopt.formats import checkpoint  # protobuf is slow to import
+
+        with self._run.store.lock:
+            checkpoint.write(prefix, ((name, "", value) for name, value in self.items()))
+
+    def restore(self, prefix: PathLike) -> None:
+        """Set them all from such a checkpoint. If one is missing or does not fit, none changes."""
+        from tfopt.formats.checkpoint import Checkpoint
+
+        saved = Checkpoint(prefix)
+        with self._run.store.lock:
+            found = {name: saved.read(name) for name in self}
+            with within(saved.prefix):
+                accepted = {name: self._accept(name, value) for name, value in found.items()}
+            for name, array in accepted.items():
+                self[name] = array
+
+    def _accept(self, name: str, value: Any) -> np.ndarray:
         old = self[name]
-        array = Port(name, old.dtype, old.shape).accept(value)
-        self._run.write(Variable(name), self._run.builder.constant(array))
+        return Port(name, old.dtype, old.shape).accept(value)

@@ -15,6 +15,7 @@ from tfopt.formats.disk import PathLike, replacing
 Names = Sequence[str] | str | None
 
 _SAVED_MODELS = ("saved_model.pb", "saved_model.pbtxt")
+_SAVED_MODEL_START = b"\x08\x01\x12"  # the version of its schema, and a MetaGraph
 
 
 def load(
@@ -36,12 +37,15 @@ def load(
     with within(str(path)):
         file = model_file(path)
         data = disk.read(file)
-        if file.name in _SAVED_MODELS and not foreign.identify(data):
+        is_named_so = file.name in _SAVED_MODELS and not foreign.identify(data)
+        if is_named_so or data.startswith(_SAVED_MODEL_START):
             from tfopt.formats import saved_model  # protobuf is slow to import
 
             meta = saved_model.meta_graph(data, file.suffix == ".pbtxt", _names("tags", tags))
             ends = _names("inputs", inputs), _names("outputs", outputs)
-            module = saved_model.to_module(meta, file.parent, *ends, signature, _names("init", init))
+            module = saved_model.to_module(
+                meta, file.parent, *ends, signature, _names("init", init)
+            )
             module.location = named(str(path))
             return module
     return parse(data, str(path), file.suffix.lower(), inputs, outputs, signature, init, tags)
@@ -54,7 +58,9 @@ def model_file(path: Path) -> Path:
             return path
         if found := [path / name for name in _SAVED_MODELS if (path / name).exists()]:
             return found[0]
-        inner = sorted(str(file.parent) for name in _SAVED_MODELS for file in path.glob(f"*/{name}"))
+        inner = sorted(
+            str(file.parent) for name in _SAVED_MODELS for file in path.glob(f"*/{name}")
+        )
     advice = f"; did you mean {inner[-1]}?" if inner else ""
     raise Error(f"this folder is not a SavedModel: it has no saved_model.pb{advice}")
 
@@ -85,7 +91,10 @@ def parse(
         require(signature is None, "only a SavedModel has signatures")
         require(tags is None, "only a SavedModel has tags")
         init = _names("init", init)
-        require(extension in (".pb", ".pbtxt", ".mlir"), "expected a SavedModel's folder, or a .pb, .pbtxt or .mlir file")
+        require(
+            extension in (".pb", ".pbtxt", ".mlir"),
+            "expected a .pb, .pbtxt or .mlir file, or a SavedModel's folder",
+        )
         require(data.strip(), "the file is empty")
         if extension == ".mlir":
             module = mlir.parse(disk.decode(data), name)
@@ -121,6 +130,8 @@ def _require_same_ends(
 def save(module: ModuleOp, path: PathLike) -> None:
     """Write a module of any stage as MLIR text. The file is replaced whole or not at all."""
     require_module(module)
-    require(disk.as_path(path).suffix.lower() == ".mlir", f"{path}: only .mlir files can be written")
+    require(
+        disk.as_path(path).suffix.lower() == ".mlir", f"{path}: only .mlir files can be written"
+    )
     with replacing(path) as file:
         file.write(mlir.show(module).encode())

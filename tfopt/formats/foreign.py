@@ -6,12 +6,12 @@ _VIA_KERAS = "load it in Keras and call model.export(FOLDER), which writes a Sav
 
 _SIGNS = {
     rb"\x89HDF\r\n\x1a\n": f"an HDF5 (.h5) file; {_VIA_KERAS}",
-    rb"PK\3\4.{26}(metadata\.json|config\.json|model\.weights)": f"a .keras file; {_VIA_KERAS}",
-    rb"PK\3\4": "a zip archive; unpack it and name the model inside",
+    rb"PK\x03\x04.{26}(metadata\.json|config\.json|model\.weights)": f"a .keras file; {_VIA_KERAS}",
+    rb"PK\x03\x04": "a zip archive; unpack it and name the model inside",
     rb"\x1f\x8b\x08": "a gzip archive; unpack it and name the model inside",
     rb".{4}TFL3": "a TensorFlow Lite (.tflite) model; use the SavedModel that it was made from",
     # An IR version, and then one of ModelProto's fields. A SavedModel starts with version 1.
-    rb"\x08[\2-\x20][\x12\x1a\x22\x28\x32\x3a\x42]": (
+    rb"\x08[\x02-\x20][\x12\x1a\x22\x28\x32\x3a\x42]": (
         "an ONNX model; use the model that it was made from, or convert it to a SavedModel"
     ),
     rb"ML\xefR": "MLIR bytecode, which is not supported; save the module as text",

@@ -14,7 +14,8 @@ from tfopt.transforms import optimizer
 from tfopt.transforms.passes import Pass
 
 PASSES: dict[str, type[Pass]] = {
-    step.name: type(step) for step in [*optimizer.pipeline(), *cpu.pipeline(targets.HOST)]
+    step.name: type(step)
+    for step in [*optimizer.pipeline(freeze=True), *cpu.pipeline(targets.HOST)]
 }
 """Every pass, in the order in which compiling first meets it."""
 

@@ -36,7 +36,14 @@ def main(arguments: list[str]) -> None:
     if flags.interpret:
         program = interpret(module, folder=flags.folder)
     else:
-        program = compile(module, flags.threads, flags.target, numerics=flags.numerics, freeze=flags.freeze, folder=flags.folder)
+        program = compile(
+            module,
+            flags.threads,
+            flags.target,
+            numerics=flags.numerics,
+            freeze=flags.freeze,
+            folder=flags.folder,
+        )
     results = program(*arrays)
     first = time.perf_counter() - start
     for port, array in zip(program.outputs, results, strict=True):

@@ -10,6 +10,7 @@ from tfopt.errors import require, unknown
 from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.graph.batch_norm import FoldBatchNorm
+from tfopt.transforms.graph.freeze import Freeze
 from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.hlo.algebra import SimplifyAlgebra
 from tfopt.transforms.hlo.conditionals import SimplifyConditionals
@@ -61,7 +62,9 @@ def resolve(options: Options) -> dict[str, Any]:
     return _DEFAULTS | dict(options or {})
 
 
-def pipeline(options: Options = None, numerics: str = "default") -> list[Pass]:
+def pipeline(
+    options: Options = None, numerics: str = "default", freeze: bool = False
+) -> list[Pass]:
     on = resolve(options)
     steps = [
         (on["function_optimization"], InlineCalls()),
@@ -69,7 +72,12 @@ def pipeline(options: Options = None, numerics: str = "default") -> list[Pass]:
         (True, ExpandRandom()),  # before a simplifier can merge or hoist the draws of an rng
         (not on["disable_model_pruning"], Prune()),
     ]
-    return [RaiseControlFlow(), *_enabled(steps, on), *simplifiers(options, numerics)]
+    return [
+        RaiseControlFlow(),
+        *_enabled(steps, on),
+        *[Freeze()] * bool(freeze),
+        *simplifiers(options, numerics),
+    ]
 
 
 def simplifiers(options: Options = None, numerics: str = "default") -> list[Pass]:
@@ -98,13 +106,16 @@ def _enabled(steps: Sequence[tuple[bool, Pass]], on: Mapping[str, Any]) -> list[
     return [step for is_on, step in steps if is_on and not on["disable_meta_optimizer"]]
 
 
-def optimize(module: ModuleOp, options: Options = None, numerics: str = "default") -> ModuleOp:
+def optimize(
+    module: ModuleOp, options: Options = None, numerics: str = "default", freeze: bool = False
+) -> ModuleOp:
     """An optimized copy of a graph or HLO module.
 
     `options` has the keys of `tf.config.optimizer.set_experimental_options`. `numerics` is
     "exact", "default" or "fast": how far a rewrite may change floating-point results.
+    With `freeze`, the variables that nothing writes become constants first.
     """
     require_module(module)
-    passes, module = pipeline(options, numerics), module.clone()
+    passes, module = pipeline(options, numerics, freeze), module.clone()
     run_passes(passes, module)
     return module

@@ -45,7 +45,9 @@ class Slice(NamedTuple):
             raise Error(f"{text!r} is not a shape and a slice")
         *sizes, extents = text.split()
         pairs = (part.partition(",") for part in extents.split(":"))
-        parsed = ((int(start), int(length)) if length else (0, _WHOLE) for start, _, length in pairs)
+        parsed = (
+            (int(start), int(length)) if length else (0, _WHOLE) for start, _, length in pairs
+        )
         return Slice(tuple(map(int, sizes)), tuple(parsed))._checked()
 
     @staticmethod

@@ -122,7 +122,7 @@ def _block_of(pairs: Iterable[tuple[bytes, bytes]]) -> bytes:
     for position, (key, value) in enumerate(pairs):
         if position and position % _RESTART_INTERVAL == 0:
             restarts, last = [*restarts, len(block)], b""
-        shared, last = len(os.path.commonprefix([last, key])), key
+        shared, last = len(os.path.commonprefix([last, key])), key  # noqa: RUF071
         block += b"".join(map(varint, (shared, len(key) - shared, len(value))))
         block += key[shared:] + value
     return bytes(block) + b"".join(map(fixed, (*restarts, len(restarts))))

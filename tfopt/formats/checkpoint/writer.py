@@ -59,6 +59,7 @@ def merge(prefixes: Sequence[str], destination: str) -> None:
 def _append(file: BinaryIO, array: np.ndarray) -> Any:
     """Write an array, and give its entry."""
     require(array.dtype in _CODES, f"{array.dtype} cannot be saved")
+    written: list[Any]
     if array.dtype == STRING:
         lengths = list(map(len, array.flat))
         counted = layout.summed_lengths(lengths)
@@ -68,7 +69,8 @@ def _append(file: BinaryIO, array: np.ndarray) -> Any:
         written = summed = [np.ascontiguousarray(array).reshape(-1).view(np.uint8)]
     entry = _entry(array.dtype, array.shape)
     entry.offset, entry.crc32c = file.tell(), table.checksum(*summed)
-    entry.size = sum(map(file.write, written))
+    file.writelines(written)
+    entry.size = file.tell() - entry.offset
     return entry
 
 

@@ -123,12 +123,18 @@ def _assignments(meta: Any) -> Iterator[tuple[str, _Output]]:
 
 def _key_and_part(value: _Output) -> list[str]:
     scope, node, position = value
-    require(node.op not in ("Restore", "RestoreSlice"), "checkpoints of version 1 are not supported")
-    require(node.op == "RestoreV2" and len(node.input) >= 3, f"its saver restores it with {node.op}")
+    require(
+        node.op not in ("Restore", "RestoreSlice"), "checkpoints of version 1 are not supported"
+    )
+    require(
+        node.op == "RestoreV2" and len(node.input) >= 3, f"its saver restores it with {node.op}"
+    )
     texts: list[str] = []
     for constant in (scope.source(text).node for text in node.input[1:3]):
         listed = next((read_attribute(e.value) for e in constant.attr if e.key == "value"), None)
-        if not (isinstance(listed, np.ndarray) and listed.dtype == STRING and position < listed.size):
+        if not (
+            isinstance(listed, np.ndarray) and listed.dtype == STRING and position < listed.size
+        ):
             raise Error("its saver does not say which key it has")
         texts.append(name_of(listed.flat[position]))
     return texts

@@ -35,7 +35,12 @@ def restore(
 
 @meaning(ops.MergeV2Checkpoints)
 def merge(
-    sources: Tensor, destination: Tensor, *, delete_old_dirs: bool, allow_missing_files: bool, run: Run
+    sources: Tensor,
+    destination: Tensor,
+    *,
+    delete_old_dirs: bool,
+    allow_missing_files: bool,
+    run: Run,
 ) -> None:
     require(sources.spec.size, "there are no checkpoints to merge")
     _checkpoints(run).merge(

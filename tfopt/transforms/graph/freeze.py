@@ -38,7 +38,8 @@ def _gather(emit: Emit, value: SSAValue, op: graph.GraphOp) -> SSAValue:
 
 
 def _gather_nd(emit: Emit, value: SSAValue, op: graph.GraphOp) -> SSAValue:
-    return emit(ops.GatherNd.make(value, op.inputs[1], **_without(op, "dtype")))
+    params = {name: param for name, param in op.params.items() if name != "dtype"}
+    return emit(ops.GatherNd.make(value, op.inputs[1], **params))
 
 
 def _shape(emit: Emit, value: SSAValue, op: graph.GraphOp) -> SSAValue:
@@ -47,10 +48,6 @@ def _shape(emit: Emit, value: SSAValue, op: graph.GraphOp) -> SSAValue:
 
 def _true(emit: Emit, value: SSAValue, op: graph.GraphOp) -> SSAValue:
     return emit(ops.Const.make(value=np.array(True), dtype=np.dtype(bool)))
-
-
-def _without(op: graph.GraphOp, name: str) -> dict[str, object]:
-    return {key: value for key, value in op.params.items() if key != name}
 
 
 # The ops that only look at a variable, and what each is in terms of its value.
@@ -98,7 +95,11 @@ def _readers_of_constants(
             continue
         for names in (handles.names.get(operand, ()) for operand in op.operands):
             for name in readers.keys() & names:
-                if len(names) == 1 and isinstance(op, graph.GraphOp) and _reads(op, variables[name]):
+                if (
+                    len(names) == 1
+                    and isinstance(op, graph.GraphOp)
+                    and _reads(op, variables[name])
+                ):
                     readers[name].append(op)
                 else:
                     del readers[name]

@@ -15,9 +15,9 @@ from tfopt.dialects.graph.ops import (
     products,
     quantization,
     reductions,
+    saving,
     sizes,
     slices,
-    saving,
     variables,
 )
 
