@@ -13,7 +13,7 @@ from support import random_array
 
 import tfopt
 
-_TYPES = {"float16": "half", "float32": "float", "float64": "double"}
+_TYPES = {"float16": "half", "float32": "float", "float64": "double", "object": "string"}
 _numbers = itertools.count()
 
 
@@ -128,11 +128,18 @@ def _value_text(value):
         case Shape():
             return f"shape {{ {_dims_text(value)} }}"
         case np.ndarray():
-            content = "".join(f"\\{byte:03o}" for byte in value.tobytes())
+            is_text = value.dtype == object
+            content = " ".join(
+                f'{"string_val" if is_text else "tensor_content"}: "{_escaped(item)}"'
+                for item in (value.flat if is_text else [value.tobytes()])
+            )
             shape = f"tensor_shape {{ {_dims_text(value.shape)} }}"
-            dtype = _type_text(value.dtype)
-            return f'tensor {{ dtype: {dtype} {shape} tensor_content: "{content}" }}'
+            return f"tensor {{ dtype: {_type_text(value.dtype)} {shape} {content} }}"
     return f"list {{ {' '.join(map(_value_text, value))} }}"
+
+
+def _escaped(data):
+    return "".join(f"\\{byte:03o}" for byte in data)
 
 
 def _type_text(dtype):

@@ -149,7 +149,10 @@ def write_old_model(asset="words.txt", stored=W):
     )
     Path("old").mkdir()
     Path("old/saved_model.pbtxt").write_text(f"""
-    meta_graphs {{ meta_info_def {{ tags: "train" tags: "gpu" }} graph_def {{ {pbtxt(op.Neg(X))} }} }}
+    meta_graphs {{
+      meta_info_def {{ tags: "train" tags: "gpu" }}
+      graph_def {{ {pbtxt(op.Neg(X))} }}
+    }}
     meta_graphs {{
       meta_info_def {{ tags: "serve" }}
       graph_def {{
@@ -175,8 +178,6 @@ def test_a_model_of_tensorflow_1():
     assert texts(module, INIT) == ("set",) and program.inputs[0].shape == (3,)
     assert_close(program(**{"in": X}), [X * W[3:] - W[:3]])
     assert_close(tfopt.interpret(tfopt.load("old", tags=["gpu", "train"]))(), [-X])
-    with pytest.raises(tfopt.Error, match="FillSomeTable"):
-        tfopt.interpret(tfopt.load("old", [], "path"))
     assert "old/assets/words.txt" in str(tfopt.load("old", [], "path"))
 
 

@@ -97,7 +97,9 @@ def test_the_saver_of_a_partitioned_model_of_tensorflow_1(tf, use_resource):
         expected = session.run(y, {x: noise(3, 1)})
         v1.saved_model.simple_save(session, "m", {"x": x}, {"y": y})
     assert_close(tfopt.compile("m")(noise(3, 1)), [expected])
-    saver = tfopt.load("m", "save/Const", "save/Identity")
+    with v1.Session(graph=tf.Graph()) as session:
+        ends = v1.saved_model.load(session, ["serve"], "m").saver_def
+    saver = tfopt.load("m", ends.filename_tensor_name, ends.save_tensor_name)
     tfopt.interpret(saver, folder=".")(np.array(b"again", object))
     saved, first = map(tf.train.load_checkpoint, ("./again", "m/variables/variables"))
     assert_identical([saved.get_tensor("w")], [first.get_tensor("w")])

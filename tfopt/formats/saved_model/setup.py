@@ -41,23 +41,19 @@ def _collected_assets(meta: Any) -> list[Any]:
 
 
 def steps_for(meta: Any, fetches: Sequence[str], feeds: Sequence[str]) -> list[str]:
-    """The parts of the init op that share something with `fetches`, directly or through others.
+    """The parts of the init op that may change what `fetches` use, directly or through others.
 
     The rest is left out, so that a table which another signature needs cannot block this one.
     """
     nodes = {node.name: node for node in meta.graph_def.node}
-
-    def reach(names: Iterable[str], cut: Sequence[str] = ()) -> set[str]:
-        found = _behind(nodes, names, {Edge.parse(name) for name in cut})
-        return {shared_name(node) for node in found if node.op != "Const"}
-
-    steps = {step: reach([step]) for step in _parts(nodes, _init_op(meta))}
+    steps = list(_parts(nodes, _init_op(meta)))
     if not fetches:  # they will be inferred
-        return list(steps)
-    shared, kept = reach(fetches, feeds), set[str]()
-    while more := [step for step in steps if step not in kept and steps[step] & shared]:
+        return steps
+    changed = {step: _behind(nodes, [step], past_reads=False) for step in steps}
+    used, kept = _behind(nodes, fetches, feeds), set[str]()
+    while more := [step for step in steps if step not in kept and changed[step] & used]:
         kept.update(more)
-        shared.update(*(steps[step] for step in more))
+        used |= _behind(nodes, more)
     return [step for step in steps if step in kept]
 
 
@@ -81,11 +77,15 @@ def _parts(nodes: dict[str, Any], names: Sequence[str]) -> Iterator[str]:
                 yield name
 
 
-def _behind(nodes: dict[str, Any], names: Iterable[str], cut: set[Edge]) -> Iterator[Any]:
-    pending, seen = list(names), set[str]()
+def _behind(
+    nodes: dict[str, Any], names: Iterable[str], feeds: Iterable[str] = (), past_reads: bool = True
+) -> set[str]:
+    """The resources and other nodes that these need, constants apart."""
+    pending, fed, seen = list(names), set(map(Edge.parse, feeds)), set[str]()
     while pending:
         edge = Edge.parse(pending.pop())
-        if edge not in cut and edge.node not in seen and edge.node in nodes:
+        if edge not in fed and edge.node not in seen and edge.node in nodes:
             seen.add(edge.node)
-            pending += nodes[edge.node].input
-            yield nodes[edge.node]
+            node = nodes[edge.node]
+            pending += node.input if past_reads or node.op != "ReadVariableOp" else node.input[1:]
+    return {shared_name(nodes[name]) for name in seen if nodes[name].op != "Const"}
