@@ -199,8 +199,7 @@ def test_a_model_whose_parts_do_not_fit(changes, cause):
 def saver(prefix):
     """As TensorFlow's does, it writes a shard and merges that. It then restores a part."""
     x, where = fed(W, name="x"), op.Const(value=np.array(prefix.encode(), STRING), dtype=STRING)
-    base = op.Const(value=np.array(b"temporary/part", STRING), dtype=STRING)
-    shard = op.ShardedFilename(base, 0, 1)
+    shard = strings("temporary/part")
     text = pbtxt(
         op.SaveV2(shard, strings("w"), strings(""), op.Neg(x), name="save"),
         op.MergeV2Checkpoints(shard, where, name="merge"),

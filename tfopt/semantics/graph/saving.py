@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from tfopt.dialects.graph import ops
-from tfopt.dialects.types import STRING
 from tfopt.errors import Error, require
 from tfopt.semantics.builders import Tensor
 from tfopt.semantics.graph.table import meaning
@@ -46,13 +45,6 @@ def merge(
     _checkpoints(run).merge(
         _texts(sources), _text(destination), delete_old_dirs, allow_missing_files
     )
-
-
-@meaning(ops.ShardedFilename)
-def sharded_filename(base: Tensor, shard: Tensor, shards: Tensor, *, run: Run) -> Tensor:
-    require(not (base.rank or shard.rank or shards.rank), "its inputs must be scalars")
-    name = b"%s-%05d-of-%05d" % (base.value[()], run.known(shard), run.known(shards))
-    return run.builder.constant(np.array(name, STRING))
 
 
 def _checkpoints(run: Run) -> Checkpoints:

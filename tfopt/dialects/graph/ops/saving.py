@@ -11,7 +11,3 @@ define(
     "MergeV2Checkpoints", "checkpoint_prefixes: string, destination_prefix: string ->",
     shapes.no_results, STATEFUL, HOST, delete_old_dirs=True, allow_missing_files=False,
 )  # fmt: skip
-define(
-    "ShardedFilename", "basename: string, shard: int32, num_shards: int32 -> filename: string",
-    shapes.scalar, HOST,
-)  # fmt: skip
