@@ -34,9 +34,14 @@ def raise_branches(block: Block) -> None:
         _simplify_merge(op)
     remove_dead_ops(block)
     raiser, (*body, end) = _Raiser(block), block.ops
+    # The gradient of a loop in a conditional tests that condition again, and never merges.
+    is_loop = isinstance(block.parent_op(), graph.While)
+    require(
+        is_loop or not raiser.assumed, "a result lies in a conditional, and so may have no value"
+    )
     for op in body:
         op.detach()
-    block.insert_ops_before(raiser.structure(body, {}), end)
+    block.insert_ops_before(raiser.structure(body, raiser.assumed), end)
     for anchor in raiser.anchors.values():
         anchor.erase()
 
@@ -98,6 +103,7 @@ class _Raiser:
         self._choices: dict[Operation, list[Guard]] = {}  # the guards of a Merge's inputs
         # An op that uses each predicate, and so follows it when it becomes the result of an If.
         self.anchors: dict[SSAValue, Operation] = {}
+        self.assumed: Guard = {}  # what must hold for the block to have results
         for op in list(block.ops):
             self._analyse(op)
 
@@ -105,8 +111,10 @@ class _Raiser:
         guards = [self._guards.get(value, {}) for value in needs(op)]
         guard = {predicate: side for guard in guards for predicate, side in guard.items()}
         if op.next_op is None:
-            dead = [x for x in op.operands if self._guards.get(x) and x.type != graph.CONTROL]
-            require(not dead, "a result lies inside a conditional, and so may have no value")
+            results = (self._guards.get(x, {}) for x in op.operands if x.type != graph.CONTROL)
+            self.assumed = {
+                predicate: side for guard in results for predicate, side in guard.items()
+            }
         elif isinstance(op, SWITCH):
             predicate = _predicate(op.inputs[1])
             anchor = self.anchors.setdefault(predicate, graph.Yield.create())
@@ -151,7 +159,8 @@ class _Raiser:
             done.extend(self._conditional(predicate, group, ambient))
 
         for op in body:
-            predicate = next((p for p in self._places.get(op, {}) if p not in ambient), None)
+            place = self._places.get(op, {})
+            predicate = next((p for p in place if ambient.get(p) != place[p]), None)
             is_merged = predicate is None and op in self._choices
             if is_merged and (predicate := self._deciding(op, ambient)) is None:
                 continue
@@ -165,7 +174,7 @@ class _Raiser:
                 done.append(op)
                 continue
             group, homes[op] = groups.setdefault(predicate, _Group()), predicate
-            (group.merges if is_merged else group.sides[self._places[op][predicate]]).append(op)
+            (group.merges if is_merged else group.sides[place[predicate]]).append(op)
         while groups:
             finish(next(iter(groups)))
         return done
@@ -174,7 +183,7 @@ class _Raiser:
         """The predicate that chooses among the inputs. If none has to, the Merge is removed."""
         guards = self._choices[merge]
         for value, guard in zip(merge.operands, guards, strict=True):
-            if guard.keys() <= ambient.keys():
+            if guard.items() <= ambient.items():
                 merge.results[0].replace_all_uses_with(value)
                 merge.erase()
                 return None
