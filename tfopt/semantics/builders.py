@@ -152,6 +152,9 @@ class Evaluator(Builder):
     """
 
     def apply_all(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> list[Tensor]:
+        for x in operands:
+            if not isinstance(x.builder, Evaluator):  # strings stay eager beside emitted tensors
+                return x.builder.apply_all(op, *operands, **params)
         given = [x.spec for x in operands]
         specs = op.infer(given, params)
         if any(x.value.shape != x.shape for x in operands):
