@@ -53,7 +53,7 @@ STATEFUL = Effect("stateful")
 """It makes, reads or writes state, or it is run for its effect. It is never folded or merged."""
 
 HOST = Effect("host")
-"""It cannot be compiled, and is left to the graph executor."""
+"""It is left to the graph executor, unless it is pure and its `const` operands are known."""
 
 
 class Node(CheckedOp):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from tfopt.dialects.graph.attributes import ShapeAttr
 from tfopt.dialects.graph.row import Operand
 from tfopt.errors import Error, require
 from tfopt.runtime.signature import Shape, compatible, show
@@ -113,6 +114,18 @@ def literal(*, value: np.ndarray, dtype: np.dtype) -> Shape:
 
 def unchanged(x: Operand) -> Shape:
     return x.shape
+
+
+def declared(x: Operand, *, shape: ShapeAttr) -> Shape:
+    """What may be fed in place of `x`."""
+    ensured(x, shape=shape)
+    return shape.data
+
+
+def ensured(x: Operand, *, shape: ShapeAttr) -> Shape:
+    fault = f"{show(x.shape)} is not compatible with expected shape {show(shape.data)}."
+    require(compatible(x.shape, shape.data), f"Shape of tensor {fault}")
+    return all_same([x, Operand(shape.data)])
 
 
 def all_same(values: Sequence[Operand]) -> Shape:

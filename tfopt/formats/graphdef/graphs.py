@@ -74,7 +74,7 @@ class Graph:
         for position, edge in enumerate(node.inputs):
             demands, index = self.demands[edge.node], edge.output or 0
             if slots:  # an old file may leave out the type of an index, which is then int32
-                default = i32 if slots[position].is_const else UNKNOWN_ELEMENT
+                default = i32 if slots[position].bears_on_shape else UNKNOWN_ELEMENT
                 element = elements[position] or demands.get(index, default)
                 demands[index] = (
                     graph.RefType(element) if slots[position].role == "ref" else element

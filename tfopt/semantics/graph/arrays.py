@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from tfopt.dialects.graph import ops
-from tfopt.dialects.graph.images import reorder
 from tfopt.dialects.graph.ops import sizes
 from tfopt.dialects.graph.shapes import axis_of, integers
 from tfopt.errors import require
@@ -18,6 +17,7 @@ from tfopt.semantics.values import Value
 
 
 @meaning(ops.Identity, ops.IdentityN, ops.StopGradient, ops.Snapshot, ops.PreventGradient)
+@meaning(ops.GuaranteeConst, ops.DeepCopy, ops.PlaceholderWithDefault, ops.EnsureShape)
 def same(x: Value) -> Value:
     return x
 
@@ -77,6 +77,11 @@ def zeros_like(x: Tensor, *, builder: Builder) -> Tensor:
     return lax.zeros(builder, x.shape, x.dtype)
 
 
+@meaning(ops.Empty)
+def empty(shape: np.ndarray, *, dtype: np.dtype, builder: Builder) -> Tensor:
+    return lax.zeros(builder, integers(shape), dtype)
+
+
 @meaning(ops.OnesLike)
 def ones_like(x: Tensor, *, builder: Builder) -> Tensor:
     return lax.full(builder, x.shape, 1, x.dtype)
@@ -112,9 +117,14 @@ def transpose(x: Tensor, perm: np.ndarray) -> Tensor:
     return lax.transpose(x, [axis % x.rank for axis in integers(perm)])
 
 
-@meaning(ops.Pad, ops.PadV2)
-def pad(x: Tensor, paddings: np.ndarray, value: Tensor | None = None) -> Tensor:
-    return lax.pad(x, x.scalar(0) if value is None else value, paddings.tolist())
+@meaning(ops.ConjugateTranspose)
+def conjugate_transpose(x: Tensor, perm: np.ndarray) -> Tensor:
+    return transpose(lax.conjugate(x), perm)
+
+
+@meaning(ops.Concat)
+def concat_axis_first(axis: np.ndarray, values: Sequence[Tensor]) -> Tensor:
+    return concat(values, axis)
 
 
 @meaning(ops.ConcatV2)
@@ -122,24 +132,6 @@ def concat(values: Sequence[Tensor], axis: np.ndarray) -> Tensor:
     return lax.concatenate(values, axis.item() % values[0].rank)
 
 
-@meaning(ops.DepthToSpace)
-def depth_to_space(
-    x: Tensor, *, block_size: int, data_format: str, result_shape: Sequence[int]
-) -> Tensor:
-    x = lax.transpose(x, reorder(range(4), data_format))
-    batch, rows, columns, depth = x.shape
-    blocks = lax.reshape(x, (batch, rows, columns, block_size, block_size, depth // block_size**2))
-    image = lax.reshape(
-        lax.transpose(blocks, (0, 1, 3, 2, 4, 5)), reorder(result_shape, data_format)
-    )
-    return lax.transpose(image, reorder(range(4), "NHWC", data_format))
-
-
 @meaning(ops.Unpack)
 def unpack(x: Tensor, *, num: int, axis: int) -> list[Tensor]:
     return [x[*[slice(None)] * axis_of(axis, x.rank), position] for position in range(num)]
-
-
-@meaning(ops.Where)
-def where(condition: np.ndarray, *, builder: Builder) -> Tensor:
-    return builder.constant(np.argwhere(condition).astype(np.int64))

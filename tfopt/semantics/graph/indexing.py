@@ -98,17 +98,22 @@ def _subscript(position: Tensor, shape: Sequence[int]) -> list[str | Tensor]:
     return _listed(coordinates, ",") if shape else []
 
 
-def check_indices(run: Run, indices: Tensor, size: int, name: str = "indices") -> None:
-    """Fail as in "indices[0,1] = 7 is not in [0, 5)"."""
-    holds = is_within(indices, size)
+def check_each(
+    run: Run, holds: Tensor, x: Tensor, name: str, fault: str, equals: str = " = "
+) -> None:
+    """Fail with the place and the value of the first element of `x` for which `holds` is false."""
 
     def message() -> list[str | Tensor]:
         at = first_failure(holds)
-        place = _subscript(at, indices.shape)
-        return [name, *place, " = ", element(indices, at), f" is not in [0, {size})"]
+        return [name, *_subscript(at, x.shape), equals, element(x, at), fault]
 
-    if indices.spec.size:
+    if x.spec.size:
         run.check(lax.all(holds), message)
+
+
+def check_indices(run: Run, indices: Tensor, size: int, name: str = "indices") -> None:
+    """Fail as in "indices[0,1] = 7 is not in [0, 5)"."""
+    check_each(run, is_within(indices, size), indices, name, f" is not in [0, {size})")
 
 
 def are_within(vectors: Tensor, shape: Sequence[int]) -> Tensor:

@@ -16,6 +16,8 @@ from tfopt.semantics.builders import Tensor
 from tfopt.semantics.graph.table import meaning
 from tfopt.semantics.run import Run
 
+_NEGATIVE = "Paddings must be non-negative"
+
 
 @dataclass(frozen=True)
 class Span:
@@ -184,6 +186,22 @@ def _from(run: Run, start: Tensor, count: int, dimension: int, size: int) -> Spa
     require(0 <= rest <= size, f"{bad_start}{known}")
     require(count <= rest, f"{bad_count}{rest}], but got {count}")
     return Span(int(known), rest if count == -1 else count)
+
+
+@meaning(ops.Pad, ops.PadV2)
+def pad(x: Tensor, paddings: Tensor, value: Tensor | None = None, *, run: Run) -> Tensor:
+    """The gradient of a moving slice has paddings of which only the sums are known."""
+    value = lax.zeros(run.builder, (), x.dtype) if value is None else value
+    if (edges := run.known(paddings)) is not None:
+        return lax.pad(x, value, edges.tolist())
+    require(
+        paddings.shape == (x.rank, 2), f"paddings of {show(paddings.shape)} do not suit {x.spec}"
+    )
+    added = run.builder.known(paddings[:, 0] + paddings[:, 1])
+    require((added >= 0).all(), _NEGATIVE)
+    run.check(lax.all(paddings >= 0), _NEGATIVE)
+    whole = value.broadcast_to(integers(added + x.shape))
+    return lax.dynamic_update_slice(whole, x, [paddings[d, 0] for d in range(x.rank)])
 
 
 @meaning(ops.Split)

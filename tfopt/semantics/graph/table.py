@@ -33,9 +33,10 @@ def meaning(*ops: type[GraphOp]) -> Callable[[F], F]:
 
 def apply_meaning(run: Run, op: GraphOp, operands: Sequence[Value]) -> list[Value]:
     row, params = op.ROW, op.params
-    if HOST in op.traits:
-        run.require_host(None if STATEFUL in op.traits else operands)
     slots = row.slots_for(len(operands))
+    if HOST in op.traits:
+        deciding = [x for slot, x in zip(slots, operands, strict=True) if slot.is_const]
+        run.require_host(None if STATEFUL in op.traits else deciding or operands)
     known = [
         Operand(x.shape, _value(run, slot, x), x.dtype) if isinstance(x, Tensor) else Operand(None)
         for slot, x in zip(slots, operands, strict=True)
