@@ -11,7 +11,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import ConstantLike, Pure
 
-from tfopt.dialects import hlo
+from tfopt.dialects import graph, hlo
 from tfopt.dialects.base import TensorOp, constant_value
 from tfopt.dialects.graph import ops
 from tfopt.dialects.module import needs
@@ -19,6 +19,7 @@ from tfopt.dialects.types import Spec, shape_of
 from tfopt.errors import Error
 from tfopt.semantics.builders import Evaluator, Tensor
 from tfopt.semantics.trace import Tracer
+from tfopt.transforms.graph.effects import tainted_values
 from tfopt.transforms.passes import TensorPass, is_free, unfused_ops
 
 _SMALL_BYTES = 16 * 2**10
@@ -39,17 +40,19 @@ class ConstantFold(TensorPass):
     max_work: int = 2**34
 
     def run_on(self, function: FuncOp) -> None:
+        is_graph = any(isinstance(op, graph.Node) for op in function.body.ops)
+        tainted = tainted_values(function) if is_graph else set[SSAValue]()
         for op in unfused_ops(function):
-            if isinstance(op, TensorOp) and (arrays := self._evaluate(op)):
+            if isinstance(op, TensorOp) and (arrays := self._evaluate(op, tainted)):
                 _replace(op, arrays)
 
-    def _evaluate(self, op: TensorOp) -> list[np.ndarray] | None:
+    def _evaluate(self, op: TensorOp, tainted: set[SSAValue]) -> list[np.ndarray] | None:
         if not op.operands or len(op.inputs) != len(op.operands):
             return None
-        if isinstance(op, ops.Shape) and None not in (
-            shape := shape_of(op.inputs[0].type) or (None,)
-        ):
-            return [np.array(shape, op.params["out_type"])]
+        if isinstance(op, ops.Shape) and op.inputs[0] not in tainted:
+            shape = shape_of(op.inputs[0].type)
+            if shape is not None and None not in shape:
+                return [np.array(shape, op.params["out_type"])]
         if not all(_is_known(_origin(value)) for value in needs(op)):
             return None
         if isinstance(op, hlo.OptimizationBarrier) or not op.has_trait(Pure):

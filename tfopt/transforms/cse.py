@@ -37,9 +37,15 @@ def _merge_ops(block: Block, outside: MutableMapping[Hashable, Operation]) -> No
             _merge_ops(region.block, ChainMap(known, outside) if is_open else {})
         if op.has_trait(Pure) and not op.has_trait(IsTerminator):
             key = _key(op, {})
-            shared = outside.get(key) if outside and not is_free(op) else None
+            shared = outside.get(key) if outside and _may_share(op) else None
             if (first := shared or known.setdefault(key, op)) is not op:
                 Rewriter.replace_op(op, [], first.results)
+
+
+def _may_share(op: Operation) -> bool:
+    """Whether a region may use an outer op instead. That one may be dead, and must not fail."""
+    is_local = graph.CONTROL in op.result_types or graph.MAY_FAIL in op.traits
+    return not is_local and not is_free(op)
 
 
 def _key(op: Operation, numbers: dict[SSAValue, int]) -> Hashable:

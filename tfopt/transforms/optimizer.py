@@ -11,6 +11,8 @@ from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.graph.batch_norm import FoldBatchNorm
 from tfopt.transforms.graph.freeze import Freeze
+from tfopt.transforms.graph.inference import InferShapes
+from tfopt.transforms.graph.inline import InlineFunctions
 from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.hlo.algebra import SimplifyAlgebra
 from tfopt.transforms.hlo.conditionals import SimplifyConditionals
@@ -67,10 +69,12 @@ def pipeline(
 ) -> list[Pass]:
     on = resolve(options)
     steps = [
+        (on["function_optimization"], InlineFunctions()),
         (on["function_optimization"], InlineCalls()),
         (on["function_optimization"], SimplifyTuples()),
         (True, ExpandRandom()),  # before a simplifier can merge or hoist the draws of an rng
         (not on["disable_model_pruning"], Prune()),
+        (True, InferShapes()),
     ]
     return [
         RaiseControlFlow(),

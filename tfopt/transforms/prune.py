@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block, SSAValue
-from xdsl.traits import Pure
+from xdsl.ir import Block
+from xdsl.rewriter import Rewriter
 
 from tfopt.dialects import graph
 from tfopt.dialects.graph import ops
 from tfopt.dialects.module import live_ops, terminator
+from tfopt.transforms.graph.effects import all_done, delayed, simplify_controls
+from tfopt.transforms.graph.narrowing import narrow
 from tfopt.transforms.numerics import Numerics
-from tfopt.transforms.passes import TensorPass
+from tfopt.transforms.passes import TensorPass, unfused_ops
 from tfopt.transforms.rules import Op, Rule, apply_rules
 
 RULES = [Rule("drop-identity", Op((ops.Identity, ops.StopGradient), "x"), "x", Numerics.EXACT)]
@@ -18,27 +20,29 @@ RULES = [Rule("drop-identity", Op((ops.Identity, ops.StopGradient), "x"), "x", N
 
 @dataclass(frozen=True)
 class Prune(TensorPass):
-    """Remove unneeded ops, identities and idle control edges (Grappler: ModelPruner; XLA: DCE)."""
+    """Remove unneeded ops, identities and idle control edges (Grappler: ModelPruner; XLA: DCE).
+
+    A graph's loops and branches lose what nothing uses, and loops the state that never changes.
+    """
 
     name = "prune"
 
     def run_on(self, function: FuncOp) -> None:
-        block = function.body.block
-        _drop_idle_controls(block)
-        remove_dead_ops(block)
-        if any(isinstance(op, graph.GraphOp) for op in block.ops):
+        remove_dead_ops(function.body.block)
+        if not any(isinstance(op, graph.Node) for op in function.body.ops):
+            return
+        for op in [op for op in function.walk() if isinstance(op, ops.IdentityN)]:
+            ready = all_done(op.operands, op)
+            Rewriter.replace_op(op, [], [delayed(x, ready, op) for x in op.inputs] or [ready])
+        while True:
+            simplify_controls(function)
+            remove_dead_ops(function.body.block)
             apply_rules(RULES, Numerics.EXACT, function)
-
-
-def _drop_idle_controls(block: Block) -> None:
-    """Waiting for a value that is computed without any effect orders nothing."""
-    effect_free = set[SSAValue](block.args)
-    for op in block.ops:
-        if isinstance(op, graph.Node) and (controls := op.controls):
-            op.operands = [*op.inputs, *(c for c in controls if c not in effect_free)]
-        is_quiet = isinstance(op, graph.GraphOp | graph.Done) and op.has_trait(Pure)
-        if is_quiet and graph.MAY_FAIL not in op.traits and effect_free.issuperset(op.operands):
-            effect_free.update(op.results)
+            nested = [
+                op for op in unfused_ops(function) if isinstance(op, graph.While | graph.Branch)
+            ]
+            if not sum(map(narrow, nested)):
+                return
 
 
 def remove_dead_ops(block: Block) -> None:

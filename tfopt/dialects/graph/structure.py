@@ -27,6 +27,7 @@ from tfopt.dialects.graph.base import Node, agree
 from tfopt.dialects.strings import Strings
 from tfopt.dialects.types import element_of, shape_of, tensor_type
 from tfopt.errors import Error, require
+from tfopt.runtime.signature import Shape
 
 
 @irdl_op_definition
@@ -53,13 +54,15 @@ def require_like(what: str, expected: Sequence[Attribute], found: Sequence[Attri
     )
 
 
+def covering_shape(a: Shape, b: Shape) -> Shape:
+    """The narrowest shape that admits both."""
+    if a is None or b is None or len(a) != len(b):
+        return None
+    return tuple(m if m == n else None for m, n in zip(a, b, strict=True))
+
+
 def covering(a: Attribute, b: Attribute) -> Attribute:
-    """The narrowest type that has the values of both."""
-    first, second = shape_of(a), shape_of(b)
-    if first is None or second is None or len(first) != len(second):
-        return tensor_type(element_of(a), None)
-    sizes = (m if m == n else None for m, n in zip(first, second, strict=True))
-    return tensor_type(element_of(a), tuple(sizes))
+    return tensor_type(element_of(a), covering_shape(shape_of(a), shape_of(b)))
 
 
 def _types(values: Sequence[SSAValue]) -> list[Attribute]:

@@ -1,0 +1,156 @@
+"""Which ops have effects, and the fewest control edges that keep those alive and in order."""
+
+import functools
+import operator
+from collections.abc import Iterable, Sequence
+
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.rewriter import InsertPoint, Rewriter
+from xdsl.traits import IsTerminator, Pure
+
+from tfopt.dialects import graph
+from tfopt.dialects.graph import ops
+from tfopt.dialects.module import live_ops, needs, terminator
+from tfopt.transforms.graph.raising.kinds import FRAME_OPS
+
+
+def has_effect(op: Operation) -> bool:
+    """Whether it matters that `op` runs, or when, if nothing uses its results."""
+    if isinstance(op, graph.While | graph.Branch):
+        return any(has_effect(inner) for region in op.regions for inner in region.ops)
+    if isinstance(op, ops.VarHandleOp | ops.VariableV2) or op.has_trait(IsTerminator):
+        return False
+    return graph.MAY_FAIL in op.traits or not op.has_trait(Pure)
+
+
+def has_frames(block: Block) -> bool:
+    """Until Switch and Merge are raised, any edge may also say that an op is not to run."""
+    return any(isinstance(op, FRAME_OPS) for op in block.ops)
+
+
+def tainted_values(function: FuncOp) -> set[SSAValue]:
+    """The values that cannot be had without some effect."""
+    tainted = set[SSAValue]()
+    for op in function.body.walk():
+        if has_effect(op) or not tainted.isdisjoint(needs(op)):
+            tainted.update(op.results)
+    return tainted
+
+
+def done(value: SSAValue, before: Operation) -> SSAValue:
+    """The control that comes with a value."""
+    if value.type == graph.CONTROL:
+        return value
+    op = graph.Done.create(operands=[value], result_types=[graph.CONTROL])
+    Rewriter.insert_op(op, InsertPoint.before(before))
+    return op.control
+
+
+def all_done(values: Iterable[SSAValue], before: Operation) -> SSAValue:
+    op = ops.NoOp.make(controls=[done(value, before) for value in dict.fromkeys(values)])
+    Rewriter.insert_op(op, InsertPoint.before(before))
+    return op.results[0]
+
+
+def delayed(value: SSAValue, control: SSAValue, before: Operation) -> SSAValue:
+    """`value`, for users that must wait for `control`. It stands in for a result of `before`."""
+    op = ops.Identity.make(value, controls=[control])
+    op.location = before.location
+    Rewriter.insert_op(op, InsertPoint.before(before))
+    return op.results[0]
+
+
+def simplify_controls(function: FuncOp) -> None:
+    """Let each op wait directly for just the effects that its inputs do not imply."""
+    _Order(function.body.block).simplify()
+
+
+class _Order:
+    """Sets of a block's effects are integers, with a bit for each in the order of the block.
+
+    What a region takes from outside is ready when it starts, so has no effects behind it there.
+    """
+
+    def __init__(self, block: Block) -> None:
+        self._block = block
+        self._behind: dict[SSAValue, int] = {}
+        self._marked: list[Operation] = []  # by bit: the effects, and the NoOps worth keeping
+        self._effects = 0
+        self._controls: dict[Operation, SSAValue] = {}
+
+    def simplify(self) -> None:
+        if has_frames(self._block):
+            return
+        for op in live_ops(self._block):
+            self._visit(op)
+        end, owner = terminator(self._block), self._block.parent_op()
+        # The controls that @main and @init return belong to nodes that the user has named.
+        if isinstance(end, graph.Yield) or _is_callee(owner):
+            results = [value for value in end.operands if value.type != graph.CONTROL]
+            wanted = self._union(end.operands[len(results) :])
+            for position, value in enumerate(results):  # it ends as a whole, so none need wait
+                while isinstance(value.owner, ops.Identity) and value in self._behind:
+                    wanted |= self._union(value.owner.controls)
+                    results[position] = value = value.owner.operands[0]
+            end.operands = [*results, *self._frontier(wanted)]
+
+    def _visit(self, op: Operation) -> None:
+        behind = self._union(needs(op))
+        if isinstance(op, graph.Done):  # the first for an op serves all who wait for it
+            if isinstance(source := op.value.owner, Operation):
+                self._controls.setdefault(source, op.control)
+        elif isinstance(op, graph.Node):
+            for region in op.regions:
+                _Order(region.block).simplify()
+            op.operands = op.inputs
+            implied = self._union(_live_needs(op))
+            op.operands = [*op.operands, *self._frontier(behind & ~implied)]
+        if (is_effect := has_effect(op)) or _is_junction(op):
+            bit = 1 << len(self._marked)
+            self._marked.append(op)
+            self._effects |= bit * is_effect
+            behind |= bit
+        self._behind.update(dict.fromkeys(op.results, behind))
+
+    def _union(self, values: Sequence[SSAValue]) -> int:
+        return functools.reduce(operator.or_, (self._behind.get(x, 0) for x in values), 0)
+
+    def _frontier(self, wanted: int) -> list[SSAValue]:
+        """Controls for the last of some effects, which imply the rest."""
+        controls: list[SSAValue] = []
+        while wanted & self._effects:
+            op = self._marked[wanted.bit_length() - 1]
+            behind = self._behind[op.results[0]]
+            if behind & wanted & self._effects:
+                controls.append(self._control(op))
+            wanted &= ~behind
+        return controls[::-1]
+
+    def _control(self, op: Operation) -> SSAValue:
+        if op not in self._controls:
+            assert op.next_op
+            self._controls[op] = control = done(op.results[0], op.next_op)
+            self._behind[control] = self._behind[op.results[0]]
+        return self._controls[op]
+
+
+def _live_needs(op: Operation) -> list[SSAValue]:
+    """What `op` will still need once the dead ops in its regions are gone."""
+    blocks = [region.block for region in op.regions]
+    inner = (x for block in blocks for x in (*live_ops(block), terminator(block)))
+    return [*op.operands, *(value for x in inner for value in _live_needs(x))]
+
+
+def _is_callee(op: Operation | None) -> bool:
+    if not isinstance(op, FuncOp) or op.sym_name.data in ("main", "init"):
+        return False
+    return op.sym_visibility is not None and op.sym_visibility.data == "private"
+
+
+def _is_junction(op: Operation) -> bool:
+    """Whether `op` is a NoOp that saves edges, by standing between many ops and many others."""
+    if not isinstance(op, ops.NoOp):
+        return False
+    before, after = len(op.operands), op.results[0].uses.get_length()
+    return before * after > before + after
