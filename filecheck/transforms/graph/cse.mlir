@@ -72,3 +72,19 @@ func.func @hlo_reductions_need_the_same_combiner(%x: !t, %start: !scalar) -> (!s
   %max = stablehlo.reduce(%x init: %start) applies stablehlo.maximum across dimensions = [0, 1] : (!t, !scalar) -> !scalar
   func.return %sum, %again, %max : !scalar, !scalar, !scalar
 }
+
+// CHECK-LABEL: @a_branch_shares_outer_ops_that_cannot_fail(
+// CHECK:       graph.If
+// CHECK-NEXT:  %inner = graph.CheckNumerics %outer
+func.func @a_branch_shares_outer_ops_that_cannot_fail(%x: tensor<f32>) -> tensor<f32> {
+  %outer = graph.Exp %x : (tensor<f32>) -> tensor<f32>
+  %dead = graph.CheckNumerics %outer {message = "x"} : (tensor<f32>) -> tensor<f32>
+  %y = graph.If %x : (tensor<f32>) -> tensor<f32> {
+    %again = graph.Exp %x : (tensor<f32>) -> tensor<f32>
+    %inner = graph.CheckNumerics %again {message = "x"} : (tensor<f32>) -> tensor<f32>
+    graph.yield %inner : tensor<f32>
+  } {
+    graph.yield %x : tensor<f32>
+  }
+  func.return %y : tensor<f32>
+}

@@ -12,21 +12,24 @@ from xdsl.traits import IsTerminator, Pure
 from tfopt.dialects import graph
 from tfopt.dialects.graph import ops
 from tfopt.dialects.module import live_ops, needs, terminator
-from tfopt.transforms.graph.raising.kinds import FRAME_OPS
+
+_ROUTERS = ops.Switch, ops.RefSwitch, ops.Merge, ops.RefMerge, ops.Enter, ops.RefEnter
+_HARMLESS = ops.VarHandleOp, ops.VariableV2, ops.absent  # stateful only so as not to be merged
+_VIEWS = ops.Identity, ops.StopGradient, ops.Reshape, ops.Squeeze, ops.ExpandDims
 
 
 def has_effect(op: Operation) -> bool:
     """Whether it matters that `op` runs, or when, if nothing uses its results."""
     if isinstance(op, graph.While | graph.Branch):
         return any(has_effect(inner) for region in op.regions for inner in region.ops)
-    if isinstance(op, ops.VarHandleOp | ops.VariableV2) or op.has_trait(IsTerminator):
+    if isinstance(op, _HARMLESS) or op.has_trait(IsTerminator):
         return False
     return graph.MAY_FAIL in op.traits or not op.has_trait(Pure)
 
 
 def has_frames(block: Block) -> bool:
     """Until Switch and Merge are raised, any edge may also say that an op is not to run."""
-    return any(isinstance(op, FRAME_OPS) for op in block.ops)
+    return any(isinstance(op, _ROUTERS) for op in block.ops)
 
 
 def tainted_values(function: FuncOp) -> set[SSAValue]:
@@ -77,6 +80,7 @@ class _Order:
         self._behind: dict[SSAValue, int] = {}
         self._marked: list[Operation] = []  # by bit: the effects, and the NoOps worth keeping
         self._effects = 0
+        self._views = set[SSAValue]()  # in TensorFlow 1, these share the memory of a variable
         self._controls: dict[Operation, SSAValue] = {}
 
     def simplify(self) -> None:
@@ -106,7 +110,10 @@ class _Order:
             op.operands = op.inputs
             implied = self._union(_live_needs(op))
             op.operands = [*op.operands, *self._frontier(behind & ~implied)]
-        if (is_effect := has_effect(op)) or _is_junction(op):
+        is_reader = isinstance(op, graph.Node) and not self._views.isdisjoint(needs(op))
+        if isinstance(op, ops.deref) or (is_reader and isinstance(op, _VIEWS)):
+            self._views.update(op.results)
+        if (is_effect := is_reader or has_effect(op)) or _is_junction(op):
             bit = 1 << len(self._marked)
             self._marked.append(op)
             self._effects |= bit * is_effect

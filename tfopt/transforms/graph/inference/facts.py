@@ -25,8 +25,9 @@ class Fact:
     @property
     def value(self) -> np.ndarray | None:
         """The elements, if all are known."""
-        is_partial = is_vector(self.elements) and any(map(is_blank, np.ravel(self.elements)))
-        return None if is_partial else self.elements
+        array = self.elements
+        is_partial = array is not None and is_vector(array) and any(map(is_blank, array.flat))
+        return None if is_partial else array
 
     def says_the_same(self, other: "Fact") -> bool:
         is_alike = (self.shape, self.variable) == (other.shape, other.variable)
