@@ -53,7 +53,8 @@ def _select(condition: Operand, x: Operand, y: Operand) -> Shape:
         return _same(condition, x, y)
     if shape is None:
         return None
-    require(shape, "a vector cannot choose among scalars")
+    if not shape:
+        raise Error("a vector cannot choose among scalars")
     return shapes.agree(condition.shape[0], shape[0], "the numbers of rows"), *shape[1:]
 
 

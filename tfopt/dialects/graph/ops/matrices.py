@@ -13,7 +13,8 @@ from tfopt.runtime.signature import Shape
 
 def _batch_and_size(a: Operand) -> tuple[Operand, int | None]:
     batch, matrix = split_matrices(a)
-    return batch, shapes.agree(*shapes.with_rank(matrix, 2, "a matrix"), "the sides of a square")
+    rows, columns = shapes.with_rank(matrix, 2, "a matrix")
+    return batch, shapes.agree(rows, columns, "the sides of a square")
 
 
 def _batched(batch: Shape, *sizes: int | None) -> Shape:

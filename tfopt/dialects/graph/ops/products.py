@@ -76,10 +76,11 @@ def _einsum(inputs: Sequence[Operand], *, equation: str) -> Shape:
     for term, shape in zip(labels, dims, strict=True):
         for label, size in zip(term, shape, strict=True):
             other = sizes.get(label, size)
-            if isinstance(label, str):
-                sizes[label] = shapes.agree(other, size, f"the sizes of {label!r}")
+            if isinstance(label, int) and 1 in (size, other):  # only an ellipsis broadcasts
+                sizes[label] = other if size == 1 else size
             else:
-                (sizes[label],) = shapes.broadcast(Operand((other,)), Operand((size,))) or ()
+                what = repr(label) if isinstance(label, str) else "the ellipsis"
+                sizes[label] = shapes.agree(other, size, f"the sizes of {what}")
     return tuple(sizes[label] for label in result)
 
 
