@@ -1,13 +1,15 @@
 """A GraphDef's functions: calls, loops and branches, as they are imported, inlined and inferred."""
 
 import base64
+import itertools
+import random
 
 import numpy as np
 import pytest
 from support import assert_close, assert_identical, module_from, op_names
 
 import tfopt
-from tfopt.dialects.module import LIBRARY, signature
+from tfopt.dialects.module import LIBRARY, needs, signature, verify
 from tfopt.formats import graphdef, mlir, protos
 
 X = np.array([1, 2, 3], np.float32)
@@ -252,3 +254,95 @@ def test_a_fault_is_named(message):
     caller, callee = FAULTS[message]
     with pytest.raises(tfopt.Error, match=f"node 'y' .*{message}"):
         load([caller], [callee])
+
+
+class RandomProgram:
+    """Nested calls, branches and loops whose effects are in one order, by all sorts of edges."""
+
+    def __init__(self, seed):
+        self.random, self.functions, self._names = random.Random(seed), [], itertools.count()
+
+    def body(self, depth, field="node_def"):
+        """Nodes on v, x and n; then two of their values, and the last effect."""
+        nodes, values, handle, last = [], ["x"], "v", []
+        pick = self.random.choice
+
+        def add(op, *inputs, result="output", index=0, **attributes):
+            nodes.append(node(name := self.name(), op, *inputs, field=field, **attributes))
+            return f"{name}:{result}:{index}" if field == "node_def" else f"{name}:{index}"
+
+        def after(value):
+            return [f"^{value.partition(':')[0]}"]
+
+        for _ in range(self.random.randint(1, 6)):
+            x, y, kind = pick(values), pick(values), self.random.randrange(10 if depth else 6)
+            if kind == 0:
+                values.append(add("Sub", x, y, result="z"))
+            elif kind == 1:
+                last = after(
+                    add(pick(["AssignVariableOp", "AssignAddVariableOp"]), handle, x, *last)
+                )
+            elif kind == 2:
+                read = add("ReadVariableOp", handle, *last, result="value", dtype=f"type: {FLOAT}")
+                values.append(read)
+                last = after(read)
+            elif kind == 3:
+                last = after(pick([add("NoOp", *last), add("Neg", x, *last, result="y")]))
+            elif kind == 4:
+                handle = add("Identity", handle, *last)
+            elif kind == 5:
+                values.append(add("IdentityN", x, y, *last, index=1))
+                last = after(values[-1])
+            elif kind < 9:
+                op, selector, keys = pick(
+                    [("PartitionedCall", [], ["f"]), ("If", ["n"], ["then_branch", "else_branch"])]
+                )
+                called = {key: self.function(depth - 1) for key in keys}
+                inputs, given = [*selector, handle, x, "n", *last], types(FLOAT, FLOAT)
+                values.append(add(op, *inputs, index=pick([0, 1]), Tout=given, **called))
+                last = after(values[-1])
+            else:
+                regions = {"cond": func("more"), "body": self.function(depth - 1, is_loop=True)}
+                values.append(add("While", handle, x, "n", y, *last, index=pick([1, 3]), **regions))
+                last = after(values[-1])
+        return nodes, pick(values), pick(values), last
+
+    def function(self, depth, is_loop=False):
+        nodes, first, second, last = self.body(depth)
+        taken, given = {"v": HANDLE, "x": FLOAT, "n": INT}, [(first, FLOAT), (second, FLOAT)]
+        nodes += [f'control_ret {{ key: "last" value: "{name[1:]}" }}' for name in last]
+        if is_loop:
+            nodes += const("one", 1), node("m", "Sub", "n", "one:output:0")
+            taken, given = taken | {"w": FLOAT}, [("v", HANDLE), given[0], ("m:z:0", INT), given[1]]
+        self.functions.append(function(name := self.name(), taken, given, *nodes))
+        return func(name)
+
+    def name(self):
+        return f"n{next(self._names)}"
+
+    def module(self):
+        nodes, first, second, last = self.body(depth=3, field="node")
+        state = {"v": HANDLE, "x": FLOAT, "n": INT, "w": FLOAT}
+        nodes += [*VARIABLE, top("y", "ReadVariableOp", "v", *last, dtype=f"type: {FLOAT}")]
+        functions = [*self.functions, function("more", state, [("n", INT)])]
+        return load(nodes, functions, [first, second, "y"], init=["init"])
+
+
+def shuffle(module, generator):
+    """Put the ops of each block in some other order that their edges allow."""
+    for block in [region.block for op in module.walk() for region in op.regions][1:]:
+        *waiting, end = block.ops
+        while waiting:
+            ready = [op for op in waiting if not any(x.owner in waiting for x in needs(op))]
+            waiting.remove(op := generator.choice(ready))
+            block.insert_op_before(block.detach_op(op), end)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_edges_alone_keep_effects_in_order(seed):
+    module = RandomProgram(seed).module()
+    shuffle(optimized := tfopt.optimize(module), random.Random(seed))
+    verify(optimized)
+    actual, expected = tfopt.interpret(optimized), tfopt.interpret(module)
+    for n in np.int32([2, 0, 1]):
+        assert_identical(actual(X, n), expected(X, n))

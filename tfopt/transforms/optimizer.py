@@ -68,18 +68,18 @@ def pipeline(
     options: Options = None, numerics: str = "default", freeze: bool = False
 ) -> list[Pass]:
     on = resolve(options)
-    steps = [
+    flattening = [
         (on["function_optimization"], InlineFunctions()),
         (on["function_optimization"], InlineCalls()),
         (on["function_optimization"], SimplifyTuples()),
         (True, ExpandRandom()),  # before a simplifier can merge or hoist the draws of an rng
-        (not on["disable_model_pruning"], Prune()),
-        (True, InferShapes()),
     ]
+    tidying = [(not on["disable_model_pruning"], Prune()), (True, InferShapes())]
     return [
         RaiseControlFlow(),
-        *_enabled(steps, on),
-        *[Freeze()] * bool(freeze),
+        *_enabled(flattening, on),
+        *[Freeze()] * bool(freeze),  # before pruning, which then stops waiting for the reads
+        *_enabled(tidying, on),
         *simplifiers(options, numerics),
     ]
 

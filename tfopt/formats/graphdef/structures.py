@@ -14,7 +14,7 @@ from tfopt.dialects.attributes import to_attribute
 from tfopt.dialects.graph.structure import covering, require_like
 from tfopt.dialects.types import element_of, leaves, tensor_type
 from tfopt.errors import require, within
-from tfopt.formats.attr_values import UNKNOWN_ELEMENT, read_attribute, read_element_type
+from tfopt.formats.attr_values import read_attribute, read_element_type
 from tfopt.formats.graphdef.blocks import BlockBuilder
 from tfopt.formats.graphdef.library import Library, functions_of
 from tfopt.formats.graphdef.nodes import STRUCTURES, Node, attributes_of
@@ -57,8 +57,8 @@ class Structures:
                 regions=regions,
             )
             op.check()
-        stated = [element or UNKNOWN_ELEMENT for element in node.outputs or ()]
-        require_like("it must give", stated, types)
+        if None not in (stated := node.outputs or []):
+            require_like("it must give", list(filter(None, stated)), types)
         return op
 
     def _function(self, reference: Any, inputs: Sequence[SSAValue], runs_all: bool) -> func.FuncOp:
