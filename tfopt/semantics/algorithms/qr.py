@@ -10,7 +10,6 @@ from tfopt.semantics.algorithms.stacks import (
     along_rows,
     column_numbers,
     columns,
-    conjugate,
     row_numbers,
     rows,
     transposed,
@@ -25,7 +24,7 @@ def qr(a: Tensor) -> list[Tensor]:
 
     def step(i: Tensor, x: Tensor, scales: Tensor) -> list[Tensor]:
         row, scale = _reflection(rows(x, i), i)
-        x = lax.select(row_numbers(x) > i, _reflected(x, row, conjugate(scale), i), x)
+        x = lax.select(row_numbers(x) > i, _reflected(x, row, lax.conjugate(scale), i), x)
         return [stacks.with_rows(x, i, row), stacks.with_columns(scales, i, scale)]
 
     x, steps = transposed(stacks.stacked(a)), min(a.shape[-2:])
@@ -72,5 +71,5 @@ def _reflected(x: Tensor, stored: Tensor, scale: Tensor, i: Tensor) -> Tensor:
     """Each row of `x`, reflected. `v` is zeros, a 1 at `i`, and then what is `stored`."""
     numbers = column_numbers(x)
     v = lax.select(column_numbers(stored) > i, stored, 1)
-    overlaps = along_rows(hlo.Add, lax.select(numbers >= i, x * conjugate(v), 0))
+    overlaps = along_rows(hlo.Add, lax.select(numbers >= i, x * lax.conjugate(v), 0))
     return lax.select((numbers >= i) & scale.ne(0), x - scale * overlaps * v, x)

@@ -87,10 +87,6 @@ def transposed(x: Tensor) -> Tensor:
     return lax.transpose(x, (0, 2, 1))
 
 
-def conjugate(x: Tensor) -> Tensor:
-    return lax.complex(lax.real(x), -lax.imag(x)) if is_complex(x) else x
-
-
 def is_complex(x: Tensor) -> bool:
     return kind(x.dtype) == "c"
 

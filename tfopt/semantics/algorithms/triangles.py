@@ -12,7 +12,6 @@ from tfopt.semantics.algorithms import stacks
 from tfopt.semantics.algorithms.stacks import (
     column_numbers,
     columns,
-    conjugate,
     matmul,
     rows,
     transposed,
@@ -34,7 +33,7 @@ def triangular_solve(
         return b
     a, x, size = stacks.stacked(a), stacks.stacked(b), a.shape[-1]
     if transpose_a == hlo.Transposition.ADJOINT:
-        a = conjugate(a)
+        a = lax.conjugate(a)
     if (transpose_a == hlo.Transposition.NO_TRANSPOSE) != left_side:
         a, lower = transposed(a), not lower
     x = x if left_side else transposed(x)
@@ -89,7 +88,7 @@ def _upper_factor(a: Tensor, first: Tensor) -> Tensor:
         return lax.select(numbers > first, a / root, lax.select(numbers.eq(first), root, 0))
 
     def step(start: Tensor, factor: Tensor) -> list[Tensor]:
-        above = conjugate(transposed(columns(factor, first + start, count)))
+        above = lax.conjugate(transposed(columns(factor, first + start, count)))
         rest = rows(a, start, count) - matmul(above, factor)
         return [with_rows(factor, start, _upper_factor(rest, first + start))]
 
