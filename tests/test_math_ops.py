@@ -9,7 +9,8 @@ from graphs import Shape, fed, model, noise, op
 from support import assert_close, assert_identical
 
 import tfopt
-from tfopt.dialects.types import BFLOAT16
+from tfopt.dialects import graph
+from tfopt.dialects.types import BFLOAT16, dtype_of
 
 X, Y = noise(3, 4), noise(4, 3).T.copy()
 Z = noise(3, 4, dtype="complex64")
@@ -197,6 +198,8 @@ def transforms():
         yield ifft(fed(z)), np.fft.ifftn(z, axes=axes)
         yield rfft(fed(x), lengths), np.fft.rfftn(x, lengths, axes)
         yield irfft(fed(z), lengths), np.fft.irfftn(z, lengths, axes)
+    yield op.RFFT(fed(x[:0]), [4]), z[:0, :, :3]
+    yield op.IRFFT(fed(z), [0]), x[..., :0]
 
 
 def quantization():
@@ -236,6 +239,18 @@ def test_ops_follow_their_formulas(family):
 @pytest.mark.parametrize("family", [*COMPILED, matrices])
 def test_compiled_ops_follow_their_formulas(family):
     check(family, tfopt.compile)
+
+
+def test_strings_are_compared_chosen_and_joined():
+    words, suffix = fed(np.array([b"a", b"b"], object)), np.array(b"b", object)
+    module, inputs = model(op.Select(op.Equal(words, suffix), op.Add(words, suffix), words))
+    assert tfopt.compile(module)(*inputs)[0].tolist() == [b"a", b"bb"]
+
+
+def test_only_a_division_of_integers_may_fail():
+    module, _ = model(op.Div(fed(WHOLE), 2), op.Div(fed(X), 2.0))
+    failing = [node for node in module.walk() if graph.may_fail(node)]
+    assert [dtype_of(node.results[0].type) for node in failing] == [I32]
 
 
 def test_next_after_takes_one_step():

@@ -44,7 +44,7 @@ def _merge_ops(block: Block, outside: MutableMapping[Hashable, Operation]) -> No
 
 def _may_share(op: Operation) -> bool:
     """Whether a region may use an outer op instead. That one may be dead, and must not fail."""
-    is_local = graph.CONTROL in op.result_types or graph.MAY_FAIL in op.traits
+    is_local = graph.CONTROL in op.result_types or graph.may_fail(op)
     return not is_local and not is_free(op)
 
 

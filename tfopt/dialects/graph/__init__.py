@@ -11,7 +11,17 @@ from tfopt.dialects.graph.attributes import (
     RefType,
     ShapeAttr,
 )
-from tfopt.dialects.graph.base import HOST, MAY_FAIL, OPS, STATEFUL, Done, GraphOp, Node, Opaque
+from tfopt.dialects.graph.base import (
+    HOST,
+    MAY_FAIL,
+    OPS,
+    STATEFUL,
+    Done,
+    GraphOp,
+    Node,
+    Opaque,
+    may_fail,
+)
 from tfopt.dialects.graph.structure import Branch, Call, Case, If, Variable, While, Yield, yielded
 from tfopt.dialects.strings import Strings
 from tfopt.dialects.types import OtherType

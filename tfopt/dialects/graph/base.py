@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, StringAttr
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, SSAValue, TypeAttribute
+from xdsl.ir import Attribute, Operation, SSAValue, TypeAttribute
 from xdsl.irdl import (
     irdl_op_definition,
     operand_def,
@@ -33,6 +33,7 @@ from tfopt.dialects.types import (
     dtype_of,
     element_of,
     element_type,
+    kind,
     require_kind,
     shape_of,
     tensor_type,
@@ -48,6 +49,9 @@ class Effect(OpTrait):
 
 MAY_FAIL = Effect("may fail")
 """It can raise for some values. It can be folded and merged, but a control edge from it stays."""
+
+MAY_FAIL_ON_INTEGERS = Effect("may fail on integers")
+"""As `MAY_FAIL`, unless it computes floats or complex numbers. Ask `may_fail` about either."""
 
 STATEFUL = Effect("stateful")
 """It makes, reads or writes state, or it is run for its effect. It is never folded or merged."""
@@ -229,6 +233,12 @@ class GraphOp(Node, TensorOp):
         ):
             if not agree(stated, type):
                 raise Error(f"gives {type}, not {stated}")
+
+
+def may_fail(op: Operation) -> bool:
+    if MAY_FAIL_ON_INTEGERS in op.traits:
+        return kind(dtype_of(op.results[0].type)) in "iu"
+    return MAY_FAIL in op.traits
 
 
 def referent(element: Attribute) -> Attribute:

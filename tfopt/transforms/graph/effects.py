@@ -24,7 +24,7 @@ def has_effect(op: Operation) -> bool:
         return any(has_effect(inner) for region in op.regions for inner in region.ops)
     if isinstance(op, _HARMLESS) or op.has_trait(IsTerminator):
         return False
-    return graph.MAY_FAIL in op.traits or not op.has_trait(Pure)
+    return graph.may_fail(op) or not op.has_trait(Pure)
 
 
 def has_frames(block: Block) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tfopt.dialects.graph import shapes
 from tfopt.dialects.graph.attributes import ShapeAttr
-from tfopt.dialects.graph.base import MAY_FAIL, define
+from tfopt.dialects.graph.base import MAY_FAIL_ON_INTEGERS, define
 from tfopt.dialects.graph.ops.families import (
     FLOAT,
     INEXACT,
@@ -53,9 +53,9 @@ def _select(condition: Operand, x: Operand, y: Operand) -> Shape:
         return _same(condition, x, y)
     if shape is None:
         return None
-    if not shape:
-        raise Error("a vector cannot choose among scalars")
-    return shapes.agree(condition.shape[0], shape[0], "the numbers of rows"), *shape[1:]
+    require(shape, "a vector cannot choose among scalars")
+    (choices,) = shapes.with_rank(condition, 1, "the condition")
+    return shapes.agree(choices, shape[0], "the numbers of rows"), *shape[1:]
 
 
 def _clip(x: Operand, *bounds: Operand) -> Shape:
@@ -84,9 +84,9 @@ binary("Maximum", REAL)
 binary("Minimum", REAL)
 binary("SquaredDifference", NUMBER, commutative=True)
 for _name in ("Div", "RealDiv", "TruncateDiv", "Pow"):
-    binary(_name, NUMBER, MAY_FAIL)
+    binary(_name, NUMBER, MAY_FAIL_ON_INTEGERS)
 for _name in ("FloorDiv", "FloorMod", "Mod", "TruncateMod"):
-    binary(_name, REAL, MAY_FAIL)
+    binary(_name, REAL, MAY_FAIL_ON_INTEGERS)
 for _name in ("DivNoNan", "MulNoNan", "Xdivy", "Xlogy", "Xlog1py"):
     binary(_name, INEXACT)
 for _name in ("Atan2", "Polygamma", "Zeta"):
