@@ -149,7 +149,7 @@ def test_a_branch_that_would_fail_is_no_error_until_it_is_taken():
         )
     )
     assert_identical(run(X, 0), [X])
-    with pytest.raises(tfopt.Error, match="uninitialized value v"):
+    with pytest.raises(tfopt.Error, match="Could not find variable v"):
         run(X, 1)
 
 

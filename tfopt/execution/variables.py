@@ -23,7 +23,8 @@ class Variables(Mapping[str, np.ndarray]):
         self._run, self._frozen = Run(store=store), frozen
 
     def __iter__(self) -> Iterator[str]:
-        return iter([str(key.name) for key in list(self._run.store) if type(key) is Variable])
+        variables = [key for key in list(self._run.store) if type(key) is Variable]
+        return (str(key.name) for key in variables if not key.is_hidden)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

@@ -29,6 +29,16 @@ class Variable(Handle):
     """Its entry is a tensor, which compiled code updates in place."""
 
     LASTS: ClassVar[bool] = True
+    is_resource: bool = dataclasses.field(default=False, compare=False)  # only messages differ
+
+    @staticmethod
+    def hidden(name: str) -> "Variable":
+        """One that an op keeps for itself. No node's name starts as its name does."""
+        return Variable(f"%{name}")
+
+    @property
+    def is_hidden(self) -> bool:
+        return str(self.name).startswith("%")
 
 
 @dataclass(frozen=True)

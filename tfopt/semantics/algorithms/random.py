@@ -28,7 +28,7 @@ def random_bits(
     generate = _threefry_bits if rng_algorithm is hlo.RngAlgorithm.THREE_FRY else _philox_bits
     counter, bits = generate(state, shape or (1,), dtype.itemsize == 8)
     bits = lax.bitcast(lax.convert(bits, f"u{dtype.itemsize}"), dtype)
-    return [_stack([state[0], *counter][: state.shape[0]], 0), lax.reshape(bits, shape)]
+    return [stack([state[0], *counter][: state.shape[0]], 0), lax.reshape(bits, shape)]
 
 
 def _threefry_bits(state: Tensor, shape: Ints, is_wide: bool) -> tuple[list[Tensor], Tensor]:
@@ -39,27 +39,32 @@ def _threefry_bits(state: Tensor, shape: Ints, is_wide: bool) -> tuple[list[Tens
     counters = lax.iota(state.builder, [count], 0, np.uint64) + counter
     words = [lax.reshape(word, blocks) for word in threefry(_split(state[0]), _split(counters))]
     if is_wide:
-        return [counter + count], _join(*words)
+        return [counter + count], join(*words)
     blocks[axis] *= 2
-    return [counter + count], lax.crop(lax.reshape(_stack(words, axis + 1), blocks), shape)
+    return [counter + count], lax.crop(lax.reshape(stack(words, axis + 1), blocks), shape)
 
 
 def _philox_bits(state: Tensor, shape: Ints, is_wide: bool) -> tuple[list[Tensor], Tensor]:
-    key, low = state[0], state[1]
-    high = state[2] if state.shape[0] == 3 else key
-
-    def advanced(steps: Tensor | int) -> list[Tensor]:
-        total = low + steps
-        return [total, high + lax.convert(total < low, np.uint64)]
-
     size, per_block = math.prod(shape), 2 if is_wide else 4
     count = -(-size // per_block)
-    counters = advanced(lax.iota(state.builder, [count], 0, np.uint64))
-    words = philox(_split(key), [word for half in counters for word in _split(half)])
+    words = philox_blocks(state, lax.iota(state.builder, [count], 0, np.uint64))
     if is_wide:
-        words = [_join(*words[:2]), _join(*words[2:])]
-    bits = lax.reshape(_stack(words, 1), [count * per_block])
-    return advanced(count), lax.reshape(bits[:size], shape)
+        words = [join(*words[:2]), join(*words[2:])]
+    bits = lax.reshape(stack(words, 1), [count * per_block])
+    return advanced(state, count), lax.reshape(bits[:size], shape)
+
+
+def advanced(state: Tensor, steps: Tensor | int) -> list[Tensor]:
+    """The halves of Philox's counter after `steps`. If `state` has no high one, the key is it."""
+    low, high = state[1], state[2 if state.shape[0] == 3 else 0]
+    total = low + steps
+    return [total, high + lax.convert(total < low, np.uint64)]
+
+
+def philox_blocks(state: Tensor, steps: Tensor) -> list[Tensor]:
+    """The four words that lie each of `steps` beyond `state`."""
+    counters = advanced(state, steps)
+    return philox(_split(state[0]), [word for half in counters for word in _split(half)])
 
 
 def threefry(key: Sequence[Tensor], counter: Sequence[Tensor]) -> list[Tensor]:
@@ -91,11 +96,11 @@ def _split(x: Tensor) -> list[Tensor]:
     return [lax.convert(x, np.uint32), lax.convert(x >> 32, np.uint32)]
 
 
-def _join(low: Tensor, high: Tensor) -> Tensor:
+def join(low: Tensor, high: Tensor) -> Tensor:
     return lax.convert(low, np.uint64) | lax.convert(high, np.uint64) << 32
 
 
-def _stack(parts: Sequence[Tensor], axis: int) -> Tensor:
+def stack(parts: Sequence[Tensor], axis: int) -> Tensor:
     return lax.concatenate([x[(slice(None),) * axis + (None,)] for x in parts], axis)
 
 
@@ -103,7 +108,7 @@ def draw(key: Tensor, distribution: hlo.Distribution, a: Tensor, b: Tensor, shap
     """What `stablehlo.rng` gives. Each uint64 `key` starts an independent stream."""
 
     def bits(dtype: str, shape: Ints) -> Tensor:
-        state, algorithm = _stack([key, key.scalar(0)], 0), hlo.RngAlgorithm.PHILOX
+        state, algorithm = stack([key, key.scalar(0)], 0), hlo.RngAlgorithm.PHILOX
         return key.builder.apply_all(
             hlo.RngBitGenerator, state, rng_algorithm=algorithm, dtype=np.dtype(dtype), shape=shape
         )[1]

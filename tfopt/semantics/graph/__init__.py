@@ -15,6 +15,7 @@ from tfopt.semantics.graph import (  # noqa: F401
     networks,
     products,
     quantization,
+    random,
     reductions,
     saving,
     searching,
@@ -22,6 +23,7 @@ from tfopt.semantics.graph import (  # noqa: F401
     slices,
     special,
     strings,
+    training,
     variables,
 )
 from tfopt.semantics.graph.table import MEANINGS, apply_meaning, truth

@@ -17,6 +17,7 @@ from tfopt.dialects.graph.ops import (
     networks,
     products,
     quantization,
+    random,
     reductions,
     saving,
     searching,
@@ -24,6 +25,7 @@ from tfopt.dialects.graph.ops import (
     sizes,
     slices,
     strings,
+    training,
     variables,
 )
 
