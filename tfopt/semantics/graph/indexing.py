@@ -14,7 +14,7 @@ from tfopt.semantics.builders import Builder, Tensor
 from tfopt.semantics.graph.table import MEANINGS, meaning
 from tfopt.semantics.run import Run
 
-Combiner = type[hlo.HloOp] | None
+Combiner = type[hlo.HloOp] | Callable[[Tensor, Tensor], Tensor] | None
 """How an old element and an update give a new one. With None, the last update wins."""
 
 
@@ -68,8 +68,23 @@ def put_nd(x: Tensor, vectors: Tensor, updates: Tensor, combiner: Combiner = Non
         scatter_dimension_numbers=hlo.ScatterDimensions(
             window, indexed, (), (), indexed, len(listed)
         ),
-        regions=[lax.applying(combiner) if combiner else lambda _, new: [new]],
+        regions=[lambda old, new: [_combined(combiner, old, new)]],
     )
+
+
+def _combined(combiner: Combiner, old: Tensor, new: Tensor) -> Tensor:
+    if isinstance(combiner, type):
+        return old.apply(combiner, new)
+    return combiner(old, new) if combiner else new
+
+
+def smaller(old: Tensor, new: Tensor) -> Tensor:
+    """TensorFlow's scatters ignore an update that is NaN."""
+    return lax.select(new < old, new, old)
+
+
+def larger(old: Tensor, new: Tensor) -> Tensor:
+    return lax.select(new > old, new, old)
 
 
 def is_within(indices: Tensor, size: int) -> Tensor:
@@ -124,11 +139,11 @@ def are_within(vectors: Tensor, shape: Sequence[int]) -> Tensor:
 
 
 def check_vectors(run: Run, vectors: Tensor, shape: Sequence[int], what: str = "shape") -> None:
-    """Fail as in "indices[1] = [0, 7] does not index into shape [2,5]"."""
+    """Fail as in "indices[1] = [0, 7] does not index into shape [2,5]", for the last such."""
     holds, depth = are_within(vectors, shape), vectors.shape[-1]
 
     def message() -> list[str | Tensor]:
-        at = first_failure(holds)
+        at = holds.spec.size - 1 - first_failure(lax.reverse(holds, range(holds.rank)))
         vector = _listed([element(vectors, at * depth + d) for d in range(depth)], ", ")
         fault = f" does not index into {what} [{','.join(map(str, shape))}]"
         return ["indices", *_subscript(at, holds.shape), " = ", *vector, fault]
@@ -172,8 +187,6 @@ def scatter_nd(
     """`put_nd`, with its check."""
     if is_strict(policy):
         check_vectors(run, indices, x.shape)
-    if x.dtype == bool and combiner is hlo.Add:
-        combiner = hlo.Or
     return put_nd(x, indices, updates, combiner)
 
 
@@ -187,8 +200,8 @@ def _tensor_scatter(combiner: Combiner) -> Callable[..., Tensor]:
 MEANINGS[ops.TensorScatterUpdate] = _tensor_scatter(None)
 MEANINGS[ops.TensorScatterAdd] = _tensor_scatter(hlo.Add)
 MEANINGS[ops.TensorScatterSub] = _tensor_scatter(hlo.Subtract)
-MEANINGS[ops.TensorScatterMin] = _tensor_scatter(hlo.Minimum)
-MEANINGS[ops.TensorScatterMax] = _tensor_scatter(hlo.Maximum)
+MEANINGS[ops.TensorScatterMin] = _tensor_scatter(smaller)
+MEANINGS[ops.TensorScatterMax] = _tensor_scatter(larger)
 
 
 @meaning(ops.ScatterNd)
