@@ -73,6 +73,10 @@ class Run:
         """The value of a tensor, if it is known now."""
         return tensor.value
 
+    def is_confined(self, x: Tensor, limits: range) -> bool:
+        """Whether an integer is sure to be within `limits`, as a loop's counter can be."""
+        return x.value.item() in limits
+
     def require_host(self, operands: Sequence[Value] | None = None) -> None:
         """Say that what follows cannot be compiled, unless `operands` are given and all known."""
 

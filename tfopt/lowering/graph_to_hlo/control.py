@@ -47,7 +47,8 @@ class StagedRun(Effects):
         carried = _Carried(dict(enumerate(state)))
         while True:
             block, given = carried.new_block(self)
-            end = self._trace(block, body, given)
+            with self.counters.inside(block) as claims:
+                end = self._trace(block, body, given)
             if self._is_settled(carried, given, end, block):
                 break
             _discard(block)
@@ -62,9 +63,9 @@ class StagedRun(Effects):
             )[1:]
         regions = _finished(test, [verdict[0]]), _finished(block, carried.varying_of(end))
         initial = [x.value for x in carried.varying_of(carried.initial)]
-        return self._unpack(
-            carried.with_varying(self.stager.insert(hlo.While.make(initial, *regions)))
-        )
+        results = self.stager.insert(loop := hlo.While.make(initial, *regions))
+        self.counters.prove(claims, loop)
+        return self._unpack(carried.with_varying(results))
 
     def _while_clean(self, more: Tensor) -> Tensor:
         return more if (is_clean := self.is_clean()) is None else more & is_clean

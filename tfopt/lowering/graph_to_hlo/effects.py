@@ -7,6 +7,7 @@ import numpy as np
 from xdsl.ir import Block
 
 from tfopt.dialects.types import INT64, STRING, Spec, kind
+from tfopt.lowering.graph_to_hlo.counters import Counters
 from tfopt.lowering.graph_to_hlo.stager import NotStatic, Stager
 from tfopt.runtime.checks import STATUS_SIZE
 from tfopt.semantics import lax
@@ -26,6 +27,7 @@ class Effects(Run):
         """`real` shows what the state will be like when the function is called."""
         self.stager = Stager(block)
         super().__init__(self.stager)
+        self.counters = Counters(self.stager.forms)
         self._block, self._real = block, real
         self.skeletons: dict[Handle, Skeleton] = {}  # of each entry that was read; None if absent
         self.loaded: dict[Handle, Value] = {}
@@ -87,6 +89,9 @@ class Effects(Run):
 
     def known(self, tensor: Tensor) -> np.ndarray | None:
         return self.stager.known(tensor) if self.stager.is_known(tensor) else None
+
+    def is_confined(self, x: Tensor, limits: range) -> bool:
+        return self.counters.claim(x.value, limits)
 
     def require_host(self, operands: Sequence[Value] | None = None) -> None:
         if operands is None or not all(map(self.stager.is_known, flatten(tuple(operands))[0])):

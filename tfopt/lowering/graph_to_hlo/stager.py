@@ -12,6 +12,7 @@ from tfopt.dialects import hlo
 from tfopt.dialects.module import needs
 from tfopt.dialects.types import STRING
 from tfopt.errors import Error
+from tfopt.lowering.graph_to_hlo.affine import Forms
 from tfopt.semantics.builders import Emitter, Evaluator, Tensor
 from tfopt.semantics.trace import Tracer
 
@@ -29,6 +30,7 @@ class Stager(Emitter):
         super().__init__(InsertPoint.at_end(block))
         self._block, self._evaluator = block, Evaluator()
         self._constants: dict[SSAValue, Tensor | None] = {}  # None until its value is asked for
+        self.forms = Forms(lambda x: self.known(self.wrap(x)) if x in self._constants else None)
 
     @contextlib.contextmanager
     def inside(self, block: Block) -> Iterator[None]:
@@ -41,6 +43,9 @@ class Stager(Emitter):
     def insert(self, op: Operation) -> list[Tensor]:
         if isinstance(op, hlo.HloOp) and all(value in self._constants for value in needs(op)):
             self._constants.update(dict.fromkeys(op.results))
+        elif (value := self.forms.learn(op)) is not None:
+            op.erase()
+            return [self.constant(value)]
         return super().insert(op)
 
     def apply_all(self, op: type[hlo.HloOp], *operands: Tensor, **params: Any) -> list[Tensor]:

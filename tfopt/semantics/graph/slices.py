@@ -111,6 +111,10 @@ def _range(
         None if n is None else x[n] for n, x in zip(subscript, (begin, end), strict=False)
     )
     step = 1 if subscript.stride is None else int(strides[subscript.stride])
+    if first is not None and last is not None and step > 0 and run.known(first) is None:
+        length = int(run.builder.known(last - first))
+        if length > 0 and run.is_confined(first, range(size - length + 1)):
+            return Span(first, len(range(0, length, step)), step)
     start, stop = (None if x is None else int(run.builder.known(x)) for x in (first, last))
     picked = range(size)[start:stop:step]
     if len(picked) < 2:
