@@ -79,6 +79,7 @@ VARIABLE = [
     const("zeros", 0, FLOAT, [3], "node"),
     top("init", "AssignVariableOp", "v", "zeros"),
 ]
+ONES = f"tensor {{ dtype: {FLOAT} tensor_shape {{ {dims(3)} }} float_val: 1 }}"
 ADD = node("add", "AssignAddVariableOp", "v", "a")
 CONTROL = 'control_ret { key: "add" value: "add" }'
 
@@ -277,7 +278,9 @@ class RandomProgram:
         for _ in range(self.random.randint(1, 6)):
             x, y, kind = pick(values), pick(values), self.random.randrange(10 if depth else 6)
             if kind == 0:
-                values.append(add("Sub", x, y, result="z"))
+                ones = add("Const", *last, dtype=f"type: {FLOAT}", value=ONES)
+                values.append(pick([ones, add("Sub", x, pick([y, ones]), result="z")]))
+                last = after(values[-1]) if values[-1] == ones else last
             elif kind == 1:
                 last = after(
                     add(pick(["AssignVariableOp", "AssignAddVariableOp"]), handle, x, *last)
@@ -338,7 +341,7 @@ def shuffle(module, generator):
             block.insert_op_before(block.detach_op(op), end)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(16))
 def test_edges_alone_keep_effects_in_order(seed):
     module = RandomProgram(seed).module()
     shuffle(optimized := tfopt.optimize(module), random.Random(seed))

@@ -173,3 +173,17 @@ func.func @a_branch_loses_an_unused_result_but_not_its_check(%x: !t, %go: !bool)
   }
   func.return %y : !t
 }
+
+// CHECK-LABEL: @constants_leave_their_waiting_to_their_users(
+// CHECK:       %w = graph.Const {value
+// CHECK-NEXT:  %root = graph.Sqrt %w :
+// CHECK-NEXT:  %y = graph.Mul %x, %root after(%check)
+// CHECK-NEXT:  %fetched = graph.Neg %w after(%check)
+func.func @constants_leave_their_waiting_to_their_users(%x: !t, %go: !bool) -> (!t, !t) {
+  %check = graph.Assert %go, %x : (!bool, !t) -> !graph.control
+  %w = graph.Const after(%check) {value = dense<2.0> : !t} : () -> !t
+  %root = graph.Sqrt %w : (!t) -> !t
+  %y = graph.Mul %x, %root : (!t, !t) -> !t
+  %fetched = graph.Neg %w : (!t) -> !t
+  func.return %y, %fetched : !t, !t
+}

@@ -10,6 +10,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import IsTerminator, Pure
 
 from tfopt.dialects import graph
+from tfopt.dialects.base import constant_value
 from tfopt.dialects.graph import ops
 from tfopt.dialects.module import live_ops, needs, terminator
 
@@ -80,6 +81,7 @@ class _Order:
         self._behind: dict[SSAValue, int] = {}
         self._marked: list[Operation] = []  # by bit: the effects, and the NoOps worth keeping
         self._effects = 0
+        self._foldable = set[SSAValue]()  # these no longer wait for what is behind them
         self._views = set[SSAValue]()  # in TensorFlow 1, these share the memory of a variable
         self._controls: dict[Operation, SSAValue] = {}
 
@@ -108,8 +110,11 @@ class _Order:
             for region in op.regions:
                 _Order(region.block).simplify()
             op.operands = op.inputs
-            implied = self._union(_live_needs(op))
-            op.operands = [*op.operands, *self._frontier(behind & ~implied)]
+            if self._is_foldable(op):
+                self._foldable.update(op.results)
+            else:
+                implied = self._union([x for x in _live_needs(op) if x not in self._foldable])
+                op.operands = [*op.operands, *self._frontier(behind & ~implied)]
         is_reader = isinstance(op, graph.Node) and not self._views.isdisjoint(needs(op))
         if isinstance(op, ops.deref) or (is_reader and isinstance(op, _VIEWS)):
             self._views.update(op.results)
@@ -119,6 +124,13 @@ class _Order:
             self._effects |= bit * is_effect
             behind |= bit
         self._behind.update(dict.fromkeys(op.results, behind))
+
+    def _is_foldable(self, op: graph.Node) -> bool:
+        """Whether `op` comes to a constant, and has only users that can do its waiting for it."""
+        if not isinstance(op, graph.GraphOp) or isinstance(op, ops.NoOp) or not op.has_trait(Pure):
+            return False
+        known = (x in self._foldable or constant_value(x) is not None for x in op.inputs)
+        return all(known) and not has_effect(op) and all(map(_has_only_nodes_after, op.results))
 
     def _union(self, values: Sequence[SSAValue]) -> int:
         return functools.reduce(operator.or_, (self._behind.get(x, 0) for x in values), 0)
@@ -140,6 +152,15 @@ class _Order:
             self._controls[op] = control = done(op.results[0], op.next_op)
             self._behind[control] = self._behind[op.results[0]]
         return self._controls[op]
+
+
+def _has_only_nodes_after(value: SSAValue) -> bool:
+    return all(
+        _has_only_nodes_after(user.control)
+        if isinstance(user := use.operation, graph.Done)
+        else isinstance(user, graph.Node)
+        for use in value.uses
+    )
 
 
 def _live_needs(op: Operation) -> list[SSAValue]:

@@ -32,6 +32,7 @@ _SPELLED_BY = {
     **dict.fromkeys(("RandomStandardNormal", "TruncatedNormal", "StridedSliceGrad"), 0),
     **dict.fromkeys(("StatelessRandomUniformV2", "StatelessRandomNormalV2"), 0),
     **dict.fromkeys(("Reshape", "BroadcastTo"), 1),
+    **dict.fromkeys(("Conv2DBackpropInput", "Conv3DBackpropInputV2"), 0),
     "ScatterNd": 2,
 }
 
@@ -82,6 +83,8 @@ class Vectors:
         if (position := _SPELLED_BY.get(type_name(op))) is None:
             return None
         if (elements := inputs[position].elements) is None or elements.ndim != 1:
+            return None
+        if "Backprop" in type_name(op) and elements.size == 2:  # just the height and the width
             return None
         sizes: list[int] = elements.tolist()
         rest = self._rest(inputs[0], sizes) if isinstance(op, ops.Reshape) else None
