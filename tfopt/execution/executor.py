@@ -40,6 +40,8 @@ class Executor:
         if block not in self._clusters:
             ops = [op for op in live_ops(block) if not is_constant(op)]
             outputs = [value for value in terminator(block).operands if value.type != graph.CONTROL]
+            if block is not self._block:  # what it only hands on need not pass through code
+                outputs = [value for value in outputs if value.owner in ops]
             cluster = Cluster(ops, outputs, self._compiler, is_whole=block is self._block)
             if cluster.is_whole:  # so that its code takes the caller's arrays as they are
                 cluster.inputs = list(block.args)
@@ -91,7 +93,7 @@ class _Call(Tracer):
                         self._run_on_host(part)
                     elif not self._run_compiled(part):
                         pending += reversed(part.parts or part.ops)
-                return self.values_of(whole.outputs)
+                return self.values_of(terminator(block).operands)
 
         return run
 

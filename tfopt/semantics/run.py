@@ -77,6 +77,10 @@ class Run:
         """Whether an integer is sure to be within `limits`, as a loop's counter can be."""
         return x.value.item() in limits
 
+    def greatest(self, index: Tensor) -> int:
+        """A number that an integer scalar does not exceed."""
+        return int(index.value)
+
     def require_host(self, operands: Sequence[Value] | None = None) -> None:
         """Say that what follows cannot be compiled, unless `operands` are given and all known."""
 

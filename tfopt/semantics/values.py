@@ -54,16 +54,39 @@ class Hole:
     spec: Spec
 
 
-def transform(function: Callable[..., Any], value: Value, *others: Value) -> Value:
+class Hosted:
+    """A part that compiled code cannot hold. An op that is given one runs on the host."""
+
+
+HOSTED = Hosted()  # stands for any of them in a skeleton
+
+
+def transform(
+    function: Callable[..., Any],
+    value: Value,
+    *others: Value,
+    is_leaf: Callable[[Any], bool] = lambda _: False,
+) -> Value:
     """Apply `function` to corresponding parts, going as deep as all the values are alike."""
-    if all(type(other) is type(value) for other in others):
+    if all(type(other) is type(value) for other in others) and not is_leaf(value):
         if type(value) is tuple and all(len(other) == len(value) for other in others):
-            return tuple(transform(function, *parts) for parts in zip(value, *others, strict=True))
+            columns = zip(value, *others, strict=True)
+            return tuple(transform(function, *column, is_leaf=is_leaf) for column in columns)
         if isinstance(value, Composite):
             names = [field.name for field in dataclasses.fields(value)]
             fields = (tuple(getattr(x, name) for name in names) for x in (value, *others))
-            return type(value)(*transform(function, *fields))
+            return type(value)(*transform(function, *fields, is_leaf=is_leaf))
     return function(value, *others)
+
+
+def parts(value: Value) -> list[Any]:
+    found: list[Any] = []
+    transform(found.append, value)
+    return found
+
+
+def is_hosted(value: Value) -> bool:
+    return any(isinstance(part, Hosted) for part in parts(value))
 
 
 def flatten(value: Value) -> tuple[list[Tensor], Skeleton]:
@@ -71,7 +94,7 @@ def flatten(value: Value) -> tuple[list[Tensor], Skeleton]:
 
     def take(part: Any) -> Any:
         if not isinstance(part, Tensor):
-            return part
+            return HOSTED if isinstance(part, Hosted) else part
         if part.dtype == STRING:
             return Strings.of(part.value)
         tensors.append(part)

@@ -63,9 +63,12 @@ class ConstantFold(TensorPass):
         evaluator = _Thrifty(limit, self.max_work)
         try:
             scope = {value: evaluator.tensor(value) for value in origins}
-            results = [x.value for x in Tracer(evaluator, scope).step(op)]
+            values = Tracer(evaluator, scope).step(op)
         except (Error, _OverBudget):
             return None
+        if not all(isinstance(x, Tensor) for x in values):  # no constant can hold a list
+            return None
+        results = [x.value for x in values]
         return results if all(_stored_bytes(array) <= limit for array in results) else None
 
     def _allowance(self, op: TensorOp) -> int:

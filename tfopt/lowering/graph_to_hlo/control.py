@@ -2,25 +2,39 @@
 
 import contextlib
 import functools
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
-from xdsl.ir import Block, Region
+from xdsl.ir import Block, Region, SSAValue
 
 from tfopt.dialects import hlo
 from tfopt.errors import Error
+from tfopt.lowering.graph_to_hlo.bounds import (
+    LazyRanges,
+    extents,
+    pushed_before_last_trip,
+    with_pushed,
+    without_growth,
+)
 from tfopt.lowering.graph_to_hlo.effects import Effects
 from tfopt.lowering.graph_to_hlo.stager import NotStatic
-from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
-from tfopt.semantics.run import Body
-from tfopt.semantics.values import Handle, Skeleton, Value, flatten, rebuild, transform, unflatten
+from tfopt.semantics.joins import Unlike, join, widen
+from tfopt.semantics.run import Body, Run
+from tfopt.semantics.values import Handle, Skeleton, Value, flatten, rebuild
+from tfopt.transforms.hlo.loops import count
+from tfopt.transforms.hlo.ranges import Range
 
 Items = dict[Hashable, Value]
 """What a region takes or gives: its own values by position, and entries of the state by handle."""
 
 
 class StagedRun(Effects):
+    def __init__(self, block: Block, real: Run) -> None:
+        super().__init__(block, real)
+        self._loops: list[_Carried] = []  # those whose bodies are being traced
+        self._spans: dict[SSAValue, Range] = {}  # of their counters
+
     def choose(self, selector: Tensor, branches: Sequence[Body]) -> Sequence[Value]:
         if (value := self.known(selector)) is not None:
             return branches[hlo.Branch.chosen(value, len(branches))]()
@@ -43,29 +57,50 @@ class StagedRun(Effects):
         )
 
     def loop(self, condition: Body, body: Body, state: Sequence[Value]) -> Sequence[Value]:
-        """The body is traced until it is clear which tensors vary. The others stay known."""
+        """The body is traced until it is clear what varies and what grows. The rest stays known."""
         carried = _Carried(dict(enumerate(state)))
         while True:
             block, given = carried.new_block(self)
-            with self.counters.inside(block) as claims:
+            with self._repeating(carried, given), self.counters.inside(block) as claims:
                 end = self._trace(block, body, given)
-            if self._is_settled(carried, given, end, block):
-                break
-            _discard(block)
-        test, given = carried.new_block(self)
-        verdict = self._trace(test, lambda *state: [self._while_clean(condition(*state)[0])], given)
-        if any(key != 0 and value is not given.get(key) for key, value in verdict.items()):
-            _discard(block, test)  # a condition in HLO can have no effects, so the body takes them
-            return self.loop(
-                lambda more, *_: [more],
-                lambda _, *state: [*condition(*(state := body(*state))), *state],
-                [*condition(*state), *state],
-            )[1:]
-        regions = _finished(test, [verdict[0]]), _finished(block, carried.varying_of(end))
-        initial = [x.value for x in carried.varying_of(carried.initial)]
-        results = self.stager.insert(loop := hlo.While.make(initial, *regions))
-        self.counters.prove(claims, loop)
-        return self._unpack(carried.with_varying(results))
+            if not self._is_settled(carried, given, end, block):
+                _discard(block)
+                continue
+            test, given = carried.new_block(self)
+            verdict = self._trace(test, lambda *x: [self._while_clean(condition(*x)[0])], given)
+            if any(key != 0 and value is not given.get(key) for key, value in verdict.items()):
+                _discard(block, test)  # a condition in HLO can have no effects: the body takes them
+                return self.loop(
+                    lambda more, *_: [more],
+                    lambda _, *state: [*condition(*(state := body(*state))), *state],
+                    [*condition(*state), *state],
+                )[1:]
+            regions = _finished(test, [verdict[0]]), _finished(block, carried.varying_of(end))
+            op = hlo.While.make([x.value for x in carried.varying_of(carried.initial)], *regions)
+            if carried.has_room(lambda op=op: count(op, LazyRanges(self.stager, self._spans))):
+                final = carried.with_varying(self.stager.insert(op))
+                self.counters.prove(claims, op)
+                return self._unpack({k: self._filled(final[k], carried.reach[k]) for k in final})
+            op.drop_all_references()
+
+    def greatest(self, index: Tensor) -> int:
+        """Until the loops around have been counted this is a guess, and they are traced again."""
+        uncounted = [carried for carried in self._loops if carried.spans is None]
+        if uncounted and not self.stager.is_known(index):
+            for carried in uncounted:
+                carried.needs_spans = True
+            return 0
+        return LazyRanges(self.stager, self._spans)[index.value].high
+
+    @contextlib.contextmanager
+    def _repeating(self, carried: "_Carried", given: Items) -> Iterator[None]:
+        for (key, n), span in (carried.spans or {}).items():
+            self._spans[flatten(given[key])[0][n].value] = span
+        self._loops.append(carried)
+        try:
+            yield
+        finally:
+            self._loops.pop()
 
     def _while_clean(self, more: Tensor) -> Tensor:
         return more if (is_clean := self.is_clean()) is None else more & is_clean
@@ -75,8 +110,10 @@ class StagedRun(Effects):
         is_settled = True
         for key in list(end):
             before = carried.initial[key] if key in carried.initial else self._before(key)
-            skeleton = _join(flatten(before)[1], flatten(end[key])[1])
-            if key not in carried.initial or skeleton != flatten(before)[1]:
+            was = flatten(before)[1]
+            carried.reach[key] = _join(was, flatten(end[key])[1])
+            skeleton = without_growth(carried.reach[key], was)
+            if key not in carried.initial or skeleton != was:
                 carried.start(key, self._filled(before, skeleton))
                 is_settled = False
                 continue
@@ -111,15 +148,8 @@ class StagedRun(Effects):
         return value
 
     def _filled(self, value: Value, skeleton: Skeleton, block: Block | None = None) -> Value:
-        """`value`, with zeros wherever it has None and `skeleton` has more."""
-
-        def fill(part: Any, shape: Any) -> Any:
-            if part is not None:
-                return part
-            return unflatten(shape, lambda spec: lax.full(self.stager, spec.shape, 0, spec.dtype))
-
         with contextlib.nullcontext() if block is None else self.stager.inside(block):
-            return transform(fill, value, skeleton)
+            return widen(self.stager, value, skeleton)
 
 
 class _Carried:
@@ -127,9 +157,40 @@ class _Carried:
 
     def __init__(self, initial: Items) -> None:
         self.initial, self.varying = initial, {key: set[int]() for key in initial}
+        self.reach: dict[Hashable, Skeleton] = {}  # of each item, before or after a trip
+        self.spans: dict[tuple[Hashable, int], Range] | None = None  # of the counters
+        self.needs_spans = False
+        self._foreseen: Hashable = None  # the trips and the growth that room was made for
 
     def start(self, key: Hashable, value: Value) -> None:
-        self.initial[key], self.varying[key] = value, set()
+        if key not in self.initial or len(flatten(value)[0]) != len(flatten(self.initial[key])[0]):
+            self.varying[key] = set()
+        self.initial[key] = value
+
+    def has_room(self, count: Callable[[], tuple[int | None, dict[int, Range]]]) -> bool:
+        """Whether the lists were traced as long as any trip finds them. If not, they now are."""
+        pairs = [
+            pair
+            for key, value in self.initial.items()
+            for pair in zip(extents(value), extents(self.reach[key]), strict=True)
+        ]
+        growth = tuple(end.pushed - start.pushed for start, end in pairs)
+        if not (any(growth) or self.needs_spans):
+            return True
+        trips, by_position = count()
+        places = [(key, n) for key in self.initial for n in sorted(self.varying[key])]
+        spans = {places[position]: span for position, span in by_position.items()}
+        if self.needs_spans and spans != self.spans:
+            self.spans = spans
+            return False
+        if self._foreseen is None and any(growth):
+            self._foreseen = trips, growth
+            counts = iter([pushed_before_last_trip(*pair, trips) for pair in pairs])
+            self.initial = {key: with_pushed(x, counts) for key, x in self.initial.items()}
+            return False
+        if any(growth) and self._foreseen != (trips, growth):
+            raise NotStatic("a list does not grow evenly")
+        return True
 
     def varying_of(self, items: Mapping[Hashable, Value]) -> list[Tensor]:
         return [
@@ -152,12 +213,10 @@ class _Carried:
 
 
 def _join(first: Skeleton, second: Skeleton) -> Skeleton:
-    def common(a: Any, b: Any) -> Any:
-        if a is not None and b is not None and a != b:
-            raise NotStatic("a shape or a handle depends on the path that is taken")
-        return b if a is None else a
-
-    return transform(common, first, second)
+    try:
+        return join(first, second)
+    except Unlike as error:
+        raise NotStatic(str(error)) from None
 
 
 def _is_one(first: Tensor, *others: Tensor) -> bool:

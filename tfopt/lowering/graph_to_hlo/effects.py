@@ -13,7 +13,16 @@ from tfopt.runtime.checks import STATUS_SIZE
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
 from tfopt.semantics.run import Message, Run, quoted
-from tfopt.semantics.values import Handle, Hole, Skeleton, Value, Variable, flatten, unflatten
+from tfopt.semantics.values import (
+    Handle,
+    Hole,
+    Skeleton,
+    Value,
+    Variable,
+    flatten,
+    is_hosted,
+    unflatten,
+)
 
 STATUS = Handle("the first check to fail")
 
@@ -47,6 +56,8 @@ class Effects(Run):
             if initial and handle not in entries:
                 self._real.write(handle, initial())
             self.skeletons[handle] = skeleton = flatten(entries.get(handle))[1]
+            if is_hosted(skeleton):
+                self.require_host()
             if isinstance(handle, Variable) and isinstance(skeleton, Hole):
                 self.variables.append(handle)
                 last = self._block.insert_arg(skeleton.spec.type, len(self._block.args))

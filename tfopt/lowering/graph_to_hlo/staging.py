@@ -8,13 +8,14 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from tfopt.dialects.module import CHECKS, VARIABLES, set_texts
+from tfopt.dialects.module import CHECKS, VARIABLES, needs, set_texts
 from tfopt.lowering.graph_to_hlo.control import StagedRun
 from tfopt.lowering.graph_to_hlo.effects import STATUS
 from tfopt.lowering.graph_to_hlo.stager import NotStatic
+from tfopt.semantics.joins import sealed
 from tfopt.semantics.run import Run
 from tfopt.semantics.trace import Tracer
-from tfopt.semantics.values import Handle, Skeleton, flatten, rebuild, unflatten
+from tfopt.semantics.values import Handle, Skeleton, flatten, is_hosted, rebuild, unflatten
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,11 @@ def stage(
     given = flatten(unflatten(skeleton, run.argument))[0]
     known = [run.builder.constant(fixed[n]) if n in fixed else x for n, x in enumerate(given)]
     tracer = Tracer(run.builder, dict(zip(inputs, rebuild(skeleton, known), strict=True)), run)
+    hosted = {value for value, skeleton in inputs.items() if is_hosted(skeleton)}
     for op in ops:
         try:
+            if hosted and not hosted.isdisjoint(needs(op)):
+                run.require_host()
             tracer.execute(op)
         except NotStatic as error:
             wanted = [argument.index for argument in error.arguments]
@@ -77,4 +81,6 @@ def stage(
     set_texts(module, VARIABLES, (str(handle.name) for handle in run.variables))
     set_texts(module, CHECKS, run.messages if status else ())
     loaded = [h for h, x in run.loaded.items() if x is not None and h not in run.variables]
-    return Staged(module, run.skeletons, loaded, run.variables, written, results, bool(status))
+    return Staged(
+        module, run.skeletons, loaded, run.variables, written, sealed(results), bool(status)
+    )

@@ -10,6 +10,7 @@ from tfopt.semantics.graph import (  # noqa: F401
     fourier,
     functions,
     indexing,
+    lists,
     matrices,
     mirrors,
     networks,
@@ -23,6 +24,7 @@ from tfopt.semantics.graph import (  # noqa: F401
     slices,
     special,
     strings,
+    tensor_arrays,
     training,
     variables,
 )

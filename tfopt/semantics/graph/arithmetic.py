@@ -9,10 +9,11 @@ import numpy as np
 from tfopt.dialects import hlo
 from tfopt.dialects.graph import ops
 from tfopt.dialects.types import BOOL, STRING, bit_width, is_half, kind
-from tfopt.semantics import lax
+from tfopt.semantics import lax, lists
 from tfopt.semantics.builders import Tensor
 from tfopt.semantics.graph.table import MEANINGS, meaning
 from tfopt.semantics.run import Run
+from tfopt.semantics.values import Value
 
 Binary = Callable[[Tensor, Tensor], Tensor]
 
@@ -102,8 +103,8 @@ MEANINGS.update(
 
 
 @meaning(ops.AddN, ops.AccumulateNV2)
-def add_n(terms: Sequence[Tensor]) -> Tensor:
-    return functools.reduce(operator.add, terms)
+def add_n(terms: Sequence[Value], *, run: Run) -> Value:
+    return functools.reduce(functools.partial(lists.add, run), terms)
 
 
 @meaning(ops.SquaredDifference)

@@ -10,9 +10,10 @@ from tfopt.dialects.graph import ops
 from tfopt.dialects.graph.ops import sizes
 from tfopt.dialects.graph.shapes import axis_of, integers
 from tfopt.errors import require
-from tfopt.semantics import lax
+from tfopt.semantics import lax, lists
 from tfopt.semantics.builders import Builder, Tensor
 from tfopt.semantics.graph.table import meaning
+from tfopt.semantics.run import Run
 from tfopt.semantics.values import Value
 
 
@@ -73,8 +74,8 @@ def concat_offset(axis: np.ndarray, shapes: Sequence[Tensor], *, builder: Builde
 
 
 @meaning(ops.ZerosLike)
-def zeros_like(x: Tensor, *, builder: Builder) -> Tensor:
-    return lax.zeros(builder, x.shape, x.dtype)
+def zeros_like(x: Value, *, run: Run) -> Value:
+    return lists.zeros_like(run, x)
 
 
 @meaning(ops.Empty)

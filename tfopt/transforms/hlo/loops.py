@@ -79,16 +79,24 @@ def _simplify_loop(loop: hlo.While, ranges: Ranges) -> None:
     if (is_entered := _condition(loop, starts, ranges)) == FALSE:
         return Rewriter.replace_op(loop, [], loop.operands)
     _condition(loop, {}, ranges)
-    steps = _counters(loop)
-    trips = min(_trip_limits(loop, hlo.returned(loop.condition)[0], steps, ranges), default=0)
-    for index, step in steps.items() if trips else ():
-        counter, reach = loop.body.block.args[index], step * (trips - 1)
-        span = Range(starts[index].low + min(reach, 0), starts[index].high + max(reach, 0))
-        if span in limits(counter):
-            ranges[counter] = span
+    _merge_counters(loop)
+    trips, spans = count(loop, ranges)
+    ranges.update({loop.body.block.args[index]: span for index, span in spans.items()})
     _use_ranges(loop.body.block, ranges)
     if trips == 1 and is_entered == TRUE:
         Rewriter.replace_op(loop, [], splice(loop.body, loop, loop.operands))
+
+
+def count(loop: hlo.While, ranges: Ranges) -> tuple[int | None, dict[int, Range]]:
+    """The most trips that a loop can make, and the range of each counter in its body."""
+    steps, spans = _counters(loop), dict[int, Range]()
+    trips = min(_trip_limits(loop, hlo.returned(loop.condition)[0], steps, ranges), default=None)
+    for index, step in steps.items():
+        start, reach = ranges[loop.operands[index]], step * ((trips or 0) - 1)
+        span = Range(start.low + min(reach, 0), start.high + max(reach, 0))
+        if trips and span in limits(loop.operands[index]):
+            spans[index] = span
+    return trips, spans
 
 
 def _condition(loop: hlo.While, state: dict[int, Range], ranges: Ranges) -> Range:
@@ -104,20 +112,20 @@ def _condition(loop: hlo.While, state: dict[int, Range], ranges: Ranges) -> Rang
 
 
 def _counters(loop: hlo.While) -> dict[int, int]:
-    """The step of each counter. Of several that go alike, only the first is left in use."""
-    steps: dict[int, int] = {}
-    for index, argument in enumerate(loop.body.block.args):
-        if step := _step(argument, hlo.returned(loop.body)[index]):
-            alike = (n for n in steps if steps[n] == step)
-            twin = next(
-                (n for n in alike if are_same(loop.operands[n], loop.operands[index])), None
-            )
-            if twin is None:
-                steps[index] = step
-            else:
-                for old, new in zip(_state(loop, index), _state(loop, twin), strict=True):
-                    old.replace_all_uses_with(new)
-    return steps
+    """The step of each counter."""
+    steps = map(_step, loop.body.block.args, hlo.returned(loop.body))
+    return {index: step for index, step in enumerate(steps) if step}
+
+
+def _merge_counters(loop: hlo.While) -> None:
+    """Of several counters that go alike, leave only the first in use."""
+    steps = _counters(loop)
+    for index, step in steps.items():
+        alike = (n for n in steps if steps[n] == step)
+        twin = next(n for n in alike if are_same(loop.operands[n], loop.operands[index]))
+        if twin != index:
+            for old, new in zip(_state(loop, index), _state(loop, twin), strict=True):
+                old.replace_all_uses_with(new)
 
 
 def _step(argument: SSAValue, following: SSAValue) -> int:

@@ -12,6 +12,7 @@ from tfopt.dialects.graph.ops import (
     frames,
     functions,
     indexing,
+    lists,
     matrices,
     mirrors,
     networks,
