@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,11 +23,11 @@ from tfopt.lowering.graph_to_hlo import is_graph
 from tfopt.runtime import checks, pool
 from tfopt.runtime.executable import Executable
 from tfopt.runtime.signature import Signature
-from tfopt.semantics.builders import Evaluator
-from tfopt.semantics.run import Run, Store
+from tfopt.semantics.run import TIMEOUT, Run, Store
 from tfopt.semantics.trace import initial_state, require_runnable, trace
 from tfopt.semantics.values import Variable
 from tfopt.transforms.graph.raising import RaiseControlFlow
+from tfopt.transforms.graph.strip_debug import StripDebug
 from tfopt.transforms.optimizer import Options, optimize, resolve
 from tfopt.transforms.passes import run_passes
 
@@ -40,6 +41,7 @@ def compile(
     cache: bool = True,
     freeze: bool = True,
     folder: PathLike | None = None,
+    timeout: float = TIMEOUT,
     **load_options: Any,
 ) -> Program:
     """Compile a module of any stage, or the file at a path, to native code.
@@ -50,6 +52,7 @@ def compile(
     `cache=False` forbids keeping compiled code on disk, which this version never does.
     `freeze=False` keeps the variables that the model never writes, so that you can change them.
     `folder` is the only place where the graph's own ops may save and restore checkpoints.
+    `timeout` is how many seconds an op waits for a queue or a mutex before the call fails.
     """
     if isinstance(module, str | os.PathLike):
         module = load(module, **load_options)
@@ -74,7 +77,7 @@ def compile(
         if modules.is_on_tensors(optimized):
             require_runnable(optimized)
         signature = modules.signature(optimized)
-        store, variables = _state(optimized, folder)
+        store, variables = _state(optimized, folder, timeout)
         if not is_graph(optimized):
             runner = _with_state(build(optimized), signature, store, source)
             return Program(signature, lambda _: runner, variables, source)
@@ -83,26 +86,29 @@ def compile(
     return Program(signature, executor.runner_for, variables, source, executor.host_ops)
 
 
-def interpret(module: ModuleOp, options: Options = None, folder: PathLike | None = None) -> Program:
+def interpret(
+    module: ModuleOp,
+    options: Options = None,
+    folder: PathLike | None = None,
+    timeout: float = TIMEOUT,
+) -> Program:
     """A program that runs a graph or HLO module as it is written, op by op in NumPy."""
     modules.require_module(module)
-    resolve(options)
+    strips = resolve(options)["debug_stripper"]
     module, source = module.clone(), name_of(module)
-    run_passes([RaiseControlFlow()], module)
+    run_passes([RaiseControlFlow(), *[StripDebug()] * bool(strips)], module)
     with within(source):
         require(modules.is_on_tensors(module), "only graph and HLO modules can be interpreted")
         require_runnable(module)
         signature = modules.signature(module)
-        store, variables = _state(module, folder)
+        store, variables = _state(module, folder, timeout)
     block, count = modules.entry(module).body.block, len(signature.outputs)
 
     def run(arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
         """What compiled code does for the same module."""
-        evaluator = Evaluator()
-        with within(source):
-            tensors = trace(
-                evaluator, block, list(map(evaluator.constant, arrays)), Run(evaluator, store)
-            )
+        call = Run(store=store)
+        with within(source), call.at_end:
+            tensors = trace(call.builder, block, list(map(call.builder.constant, arrays)), call)
             results = fresh_arrays(tensors)
             for variable, value in zip(
                 arrays[len(signature.inputs) :], results[count:], strict=False
@@ -116,13 +122,17 @@ def interpret(module: ModuleOp, options: Options = None, folder: PathLike | None
     return Program(signature, lambda _: runner, variables, source)
 
 
-def _state(module: ModuleOp, folder: PathLike | None) -> tuple[Store, Variables]:
+def _state(module: ModuleOp, folder: PathLike | None, timeout: float) -> tuple[Store, Variables]:
+    require(
+        isinstance(timeout, int | float) and timeout >= 0,
+        f"timeout must be a number of seconds, not {timeout!r}",
+    )
     checkpoints = None
     if folder is not None:
         from tfopt.formats.checkpoint import Folder  # protobuf is slow to import
 
         checkpoints = Folder(folder)
-    store = initial_state(module, checkpoints)
+    store = initial_state(module, checkpoints, min(timeout, threading.TIMEOUT_MAX))
     return store, Variables(store, modules.texts(module, modules.FROZEN))
 
 

@@ -69,7 +69,7 @@ class Executor:
 
     def _run(self, arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
         run = Run(store=self.store)
-        with within(self._source):
+        with within(self._source), run.at_end:
             return fresh_arrays(
                 _Call(self, run).function(self._block)(*map(run.builder.constant, arrays))
             )

@@ -1,8 +1,8 @@
 """How compiled code reports a failed check.
 
 It gives a status: the number of the check that failed first, counted from 1, and then the values
-that the message quotes. In a message, "{i3}" and "{f1}" stand for that many integers and
-floats.
+that the message quotes. In a message, "{i3}", "{f1}" and "{d2}" stand for that many
+integers, floats and doubles. A float is given as a double.
 """
 
 import itertools
@@ -18,7 +18,15 @@ STATUS_SIZE = 32  # of int64
 
 def quote(values: Iterable[np.generic]) -> str:
     """Numbers as TensorFlow prints them."""
-    return " ".join(f"{x:g}" if isinstance(x, np.inexact) else str(int(x)) for x in values)
+    return " ".join(_digits(x) if isinstance(x, np.inexact) else str(int(x)) for x in values)
+
+
+def _digits(x: np.inexact) -> str:
+    """A short form if that reads back as the same number, or else one that surely does."""
+    if isinstance(x, np.complexfloating):
+        return f"({x.real:g},{x.imag:g})"
+    short, long = (f"{x:.{count}g}" for count in ((15, 17) if x.itemsize == 8 else (6, 9)))
+    return short if type(x)(short) == x else long
 
 
 def failure(status: np.ndarray, messages: Sequence[str]) -> Error:
@@ -27,6 +35,6 @@ def failure(status: np.ndarray, messages: Sequence[str]) -> Error:
             yield text
             if field:
                 bits = np.array(list(itertools.islice(numbers, int(field[1:]))), np.int64)
-                yield quote(bits.view(np.float64) if field[0] == "f" else bits)
+                yield quote(bits if field[0] == "i" else bits.view(np.float64).astype(field[0]))
 
     return Error("".join(pieces(iter(status[1:]))))

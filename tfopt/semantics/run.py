@@ -1,5 +1,6 @@
 """One call of a graph, as its ops see it: state, checks and control flow."""
 
+import contextlib
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
@@ -7,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from tfopt.dialects import hlo
-from tfopt.dialects.types import STRING, kind
+from tfopt.dialects.types import STRING, is_half
 from tfopt.errors import Error
 from tfopt.runtime.checks import quote
 from tfopt.semantics.builders import Builder, Evaluator, Tensor
@@ -16,6 +17,11 @@ from tfopt.semantics.values import Handle, Value, Variable
 Body = Callable[..., Sequence[Value]]
 Message = str | Callable[[], Sequence[str | Tensor]]
 """A function gives texts and small tensors to quote. It is evaluated only on failure."""
+
+TIMEOUT = 60.0  # by default, the seconds that an op waits for a queue or a mutex
+_ESCAPES = str.maketrans(
+    {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "'": r"\'", "\\": r"\\"}
+)
 
 
 class Checkpoints(Protocol):
@@ -35,6 +41,7 @@ class Store(dict[Handle, Value]):
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
+        self.timeout = TIMEOUT
         self.checkpoints: Checkpoints | None = None
 
 
@@ -47,6 +54,7 @@ class Run:
         self.builder = builder or Evaluator()
         self.store = Store() if store is None else store
         self.place = ""  # how a message refers to the op that is running
+        self.at_end = contextlib.ExitStack()  # releases what the call still holds
         self._passing: dict[Handle, Value] = {}
 
     def entries(self, handle: Handle) -> dict[Handle, Value]:
@@ -87,10 +95,7 @@ class Run:
     def check(self, holds: Tensor, message: Message) -> None:
         """Fail unless a scalar is true. Compiled code goes on, but changes no more variables."""
         if not holds.value:
-            parts = [message] if isinstance(message, str) else message()
-            raise Error(
-                "".join(part if isinstance(part, str) else quoted(part.value) for part in parts)
-            )
+            raise Error(message if isinstance(message, str) else spelled(message()))
 
     def loop(self, condition: Body, body: Body, state: Sequence[Value]) -> Sequence[Value]:
         while condition(*state)[0].value:
@@ -102,10 +107,14 @@ class Run:
         return branches[hlo.Branch.chosen(selector.value, len(branches))]()
 
 
+def spelled(parts: Iterable[str | Tensor]) -> str:
+    return "".join(part if isinstance(part, str) else quoted(part.value) for part in parts)
+
+
 def quoted(array: np.ndarray) -> str:
     if array.dtype == STRING:
-        return " ".join(item.decode(errors="replace") for item in array.flat)
-    return quote((array.astype(float) if kind(array.dtype) == "f" else array).flat)
+        return " ".join(item.decode(errors="replace").translate(_ESCAPES) for item in array.flat)
+    return quote((array.astype(np.float32) if is_half(array.dtype) else array).flat)
 
 
 def _detached(handle: Handle, value: Value) -> Value:

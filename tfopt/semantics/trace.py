@@ -23,7 +23,7 @@ from tfopt.semantics.algorithms.random import draw
 from tfopt.semantics.builders import Builder, Function, Tensor
 from tfopt.semantics.graph import MEANINGS, apply_meaning, truth
 from tfopt.semantics.graph.random import UNSEEDED, fresh_stream
-from tfopt.semantics.run import Checkpoints, Run, Store
+from tfopt.semantics.run import TIMEOUT, Checkpoints, Run, Store
 from tfopt.semantics.values import Value, Variable
 
 
@@ -206,17 +206,20 @@ def _body_of(caller: Operation, name: SymbolRefAttr) -> Block:
     return callee.regions[0].block
 
 
-def initial_state(module: ModuleOp, checkpoints: Checkpoints | None = None) -> Store:
+def initial_state(
+    module: ModuleOp, checkpoints: Checkpoints | None = None, timeout: float = TIMEOUT
+) -> Store:
     """The module's variables, once its `init` has run."""
     run = Run()
-    run.store.checkpoints = checkpoints
+    run.store.checkpoints, run.store.timeout = checkpoints, timeout
     for op in module.ops:
         if isinstance(op, graph.Variable):
             run.write(Variable(op.shared_name.data), run.builder.constant(to_python(op.value)))
     if UNSEEDED in run.store:  # the module was lowered, but each program has numbers of its own
         run.write(UNSEEDED, fresh_stream())
     if (function := initializer(module)) is not None:
-        trace(run.builder, function.body.block, [], run)
+        with run.at_end:
+            trace(run.builder, function.body.block, [], run)
     return run.store
 
 

@@ -15,7 +15,10 @@ from tfopt.transforms.passes import Pass
 
 PASSES: dict[str, type[Pass]] = {
     step.name: type(step)
-    for step in [*optimizer.pipeline(freeze=True), *cpu.pipeline(targets.HOST)]
+    for step in [
+        *optimizer.pipeline({"debug_stripper": True}, freeze=True),
+        *cpu.pipeline(targets.HOST),
+    ]
 }
 """Every pass, in the order in which compiling first meets it."""
 

@@ -73,6 +73,7 @@ def pipeline(
         (on["function_optimization"], InlineCalls()),
         (on["function_optimization"], SimplifyTuples()),
         (True, ExpandRandom()),  # before a simplifier can merge or hoist the draws of an rng
+        (on["debug_stripper"], StripDebug()),
     ]
     tidying = [(not on["disable_model_pruning"], Prune()), (True, InferShapes())]
     return [

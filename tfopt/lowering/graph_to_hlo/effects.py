@@ -131,7 +131,8 @@ class Effects(Run):
                     kind(part.dtype) in "fc",
                 )
                 quotes.append(lax.bitcast(lax.convert(flat, "f8" if is_float else "i8"), INT64))
-                template += f"{{{'f' if is_float else 'i'}{count}}}"
+                letter = "i" if not is_float else "d" if part.dtype == np.float64 else "f"
+                template += f"{{{letter}{count}}}"
                 room -= count
         number = self.messages.setdefault(template, len(self.messages) + 1)
         head = lax.full(self.stager, [1], number, INT64)

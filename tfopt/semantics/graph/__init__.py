@@ -16,6 +16,7 @@ from tfopt.semantics.graph import (  # noqa: F401
     networks,
     products,
     quantization,
+    queues,
     random,
     reductions,
     saving,

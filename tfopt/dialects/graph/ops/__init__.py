@@ -18,6 +18,7 @@ from tfopt.dialects.graph.ops import (
     networks,
     products,
     quantization,
+    queues,
     random,
     reductions,
     saving,

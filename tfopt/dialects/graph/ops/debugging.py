@@ -1,8 +1,26 @@
 """Ops that watch a computation and do not change it."""
 
 from tfopt.dialects.graph import shapes
-from tfopt.dialects.graph.base import MAY_FAIL, STATEFUL, define
+from tfopt.dialects.graph.base import HOST, MAY_FAIL, STATEFUL, define
 from tfopt.dialects.graph.ops.families import FLOAT
+from tfopt.dialects.graph.row import Operand
+from tfopt.runtime.signature import Shape
+
+
+def _first(x: Operand, _: object) -> Shape:
+    return x.shape
+
 
 define("Assert", "condition: bool, data: *T ->", shapes.no_results, STATEFUL, summarize=3)
-define("CheckNumerics", "x: T -> T", shapes.unchanged, MAY_FAIL, T=FLOAT, message=str)
+for name in ("CheckNumerics", "CheckNumericsV2"):
+    define(name, "x: T -> T", shapes.unchanged, MAY_FAIL, T=FLOAT, message=str)
+
+define("Print", "x: T, data: *U -> T", _first, STATEFUL, HOST, message="", first_n=-1, summarize=3)
+define(
+    "PrintV2", "text: string ->", shapes.no_results, STATEFUL, HOST,
+    output_stream="stderr", end="\n",
+)  # fmt: skip
+define(
+    "StringFormat", "inputs: *T -> string", shapes.scalar, HOST,
+    template="%s", placeholder="%s", summarize=3,
+)  # fmt: skip
