@@ -14,6 +14,7 @@ from tfopt.transforms.graph.freeze import Freeze
 from tfopt.transforms.graph.inference import InferShapes
 from tfopt.transforms.graph.inline import InlineFunctions
 from tfopt.transforms.graph.raising import RaiseControlFlow
+from tfopt.transforms.graph.strip_debug import StripDebug
 from tfopt.transforms.hlo.algebra import SimplifyAlgebra
 from tfopt.transforms.hlo.conditionals import SimplifyConditionals
 from tfopt.transforms.hlo.fold_pads import FoldPads
