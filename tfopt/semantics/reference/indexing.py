@@ -74,12 +74,20 @@ def _scatter(
         inside &= (start + offset >= 0) & (start + offset < limit)
         targets = targets * limit + start + offset
     results = [tensor.flatten() for tensor in operands[:count]]
-    targets, pending = np.ravel(targets), np.flatnonzero(inside)
-    while pending.size:  # each round takes the first of the updates that share a target
-        places, firsts = np.unique(targets[pending], return_index=True)
-        given = [update.ravel()[pending[firsts]] for update in updates]
+    targets, kept = np.ravel(targets), np.flatnonzero(inside)
+    updates = [update.ravel() for update in updates]
+    for turn in _turns(targets[kept]):
+        sources = kept[turn]
+        places, given = targets[sources], [update[sources] for update in updates]
         merged = regions[0](*(result[places] for result in results), *given)
         for result, values in zip(results, merged, strict=True):
             result[places] = values
-        pending = np.delete(pending, firsts)
     return [result.reshape(x.shape) for result in results]
+
+
+def _turns(targets: Array) -> list[Array]:
+    """The positions of the first update of each target, those of the second, and so on."""
+    order = np.argsort(targets, kind="stable")
+    ranks = np.arange(order.size) - np.searchsorted(targets[order], targets[order])
+    ends = np.cumsum(np.bincount(ranks))
+    return np.split(order[np.argsort(ranks, kind="stable")], ends)[:-1]
