@@ -39,6 +39,16 @@ def test_indices_and_their_gradients_need_no_value_to_compile():
         run(X, 4)
 
 
+def test_a_gradient_takes_the_length_of_its_range_from_what_it_is_given():
+    bounds = fed(np.int32([0, 0])), fed(np.int32([0, 0])), [1, 2]
+    module, _ = model(op.StridedSliceGrad([1, 5], *bounds, [1, 2], shrink_axis_mask=1))
+    run = tfopt.compile(after("lower-graph-to-hlo", module))
+    assert run([0, -9], [1, 3])[0].tolist() == [[1, 0, 2, 0, 0]]
+    assert run([0, -3], [1, 9])[0].tolist() == [[0, 0, 1, 0, 2]]
+    with pytest.raises(tfopt.Error, match="shape of dy has a size of 2 instead of 3"):
+        run([0, 0], [1, 5])
+
+
 def test_a_range_outside_a_loop_is_cut_short_at_the_edge():
     i = fed(np.int32(0))
     module, _ = model(op.StridedSlice(fed(X), op.Pack(i), op.Pack(op.AddV2(i, 2)), [1]))

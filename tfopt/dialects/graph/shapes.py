@@ -21,6 +21,10 @@ def with_rank(x: Operand, rank: int, what: str) -> Dims:
     return x.shape
 
 
+def length_of(vector: Operand, what: str) -> int | None:
+    return with_rank(vector, 1, what)[0]
+
+
 def agree(a: int | None, b: int | None, what: str) -> int | None:
     """The size of a dimension that two operands share."""
     require(a is None or b is None or a == b, f"{what} differ: {a} and {b}")

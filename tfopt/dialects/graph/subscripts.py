@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tfopt.dialects.graph.row import Operand
-from tfopt.dialects.graph.shapes import agree, integers, with_rank
+from tfopt.dialects.graph.shapes import agree, integers, length_of
 from tfopt.errors import require
 from tfopt.runtime.signature import Shape
 
@@ -61,7 +61,7 @@ def strided_slice(
 ) -> Shape:
     count, vectors = None, (begin, end, strides)
     for vector in vectors:
-        count = agree(count, *with_rank(vector, 1, "a bound"), "the lengths of the bounds")
+        count = agree(count, length_of(vector, "a bound"), "the lengths of the bounds")
     values = [None if vector.value is None else integers(vector.value) for vector in vectors]
     if x.shape is None or count is None:
         return None

@@ -9,6 +9,7 @@ import numpy as np
 from tfopt.dialects.graph import ops
 from tfopt.dialects.graph.ops import sizes
 from tfopt.dialects.graph.shapes import axis_of, integers
+from tfopt.dialects.types import require_kind
 from tfopt.errors import require
 from tfopt.semantics import lax, lists
 from tfopt.semantics.builders import Builder, Tensor
@@ -45,6 +46,7 @@ def shape_n(values: Sequence[Tensor], *, out_type: np.dtype, builder: Builder) -
 
 @meaning(ops.Size)
 def size(x: Tensor, *, out_type: np.dtype, builder: Builder) -> Tensor:
+    require_kind(out_type, "iu")
     count = math.prod(x.shape)
     require(count <= np.iinfo(out_type).max, f"{count} elements are too many for {out_type}")
     return lax.full(builder, (), count, out_type)

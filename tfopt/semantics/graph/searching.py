@@ -95,8 +95,8 @@ def unique(
 @meaning(ops.ListDiff)
 def list_diff(x: np.ndarray, y: np.ndarray, *, out_idx: np.dtype, builder: Builder) -> list[Tensor]:
     removed = set(y.tolist())
-    kept = np.array([n for n, item in enumerate(x.tolist()) if item not in removed], out_idx)
-    return [builder.constant(x[kept]), builder.constant(kept)]
+    kept = np.array([n for n, item in enumerate(x.tolist()) if item not in removed], int)
+    return [builder.constant(x[kept]), builder.constant(kept.astype(out_idx))]
 
 
 @meaning(ops.DynamicPartition)

@@ -8,13 +8,16 @@ import numpy as np
 
 from tfopt.dialects.graph import ops
 from tfopt.dialects.graph.shapes import integers
-from tfopt.dialects.graph.subscripts import Masks, Subscript
+from tfopt.dialects.graph.subscripts import Masks
 from tfopt.errors import require
 from tfopt.runtime.signature import show
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
 from tfopt.semantics.graph.table import meaning
 from tfopt.semantics.run import Run
+
+Ints = Sequence[int]
+Bounds = tuple[Tensor, Tensor, np.ndarray]  # begin, end and strides
 
 _NEGATIVE = "Paddings must be non-negative"
 
@@ -40,24 +43,25 @@ class Box:
     shape: tuple[int, ...]
 
     @staticmethod
-    def of(
-        run: Run,
-        whole: Sequence[int],
-        begin: Tensor,
-        end: Tensor,
-        strides: np.ndarray,
-        masks: Masks,
-    ) -> "Box":
-        """What a strided slice takes from a tensor of the shape `whole`."""
-        spans, shape = list[Span](), list[int]()
+    def of(run: Run, whole: Ints, bounds: Bounds, masks: Masks, expected: Ints = ()) -> "Box":
+        """What a strided slice takes from the shape `whole`. Its own may be `expected`."""
+        (begin, end, strides), spans, shape = bounds, list[Span](), list[int]()
         for subscript in masks.subscripts(len(strides), len(whole)):
             if subscript is None:
                 shape.append(1)
-            elif subscript.is_index:
-                spans.append(_index(run, begin[subscript.begin], len(spans), whole[len(spans)]))
+                continue
+            size, (at, until, stride, is_index) = whole[len(spans)], subscript
+            if is_index:
+                spans.append(_index(run, begin[at], len(spans), size))
+                continue
+            ends = None if at is None else begin[at], None if until is None else end[until]
+            step = 1 if stride is None else int(strides[stride])
+            is_moving = any(x is not None and run.known(x) is None for x in ends)
+            if is_moving and step > 0 and len(shape) < len(expected):
+                spans.append(_range_of_length(run, *ends, step, size, expected[len(shape)]))
             else:
-                spans.append(_range(run, subscript, begin, end, strides, whole[len(spans)]))
-                shape.append(spans[-1].count)
+                spans.append(_range(run, *ends, step, size))
+            shape.append(spans[-1].count)
         return Box(spans, tuple(shape))
 
     def read(self, x: Tensor) -> Tensor:
@@ -104,13 +108,23 @@ def _index(run: Run, index: Tensor, dimension: int, size: int) -> Span:
     return Span(at, 1)
 
 
-def _range(
-    run: Run, subscript: Subscript, begin: Tensor, end: Tensor, strides: np.ndarray, size: int
+def _range_of_length(
+    run: Run, first: Tensor | None, last: Tensor | None, step: int, size: int, count: int
 ) -> Span:
-    first, last = (
-        None if n is None else x[n] for n, x in zip(subscript, (begin, end), strict=False)
-    )
-    step = 1 if subscript.stride is None else int(strides[subscript.stride])
+    def clamped(bound: Tensor | None, default: int) -> Tensor:
+        if bound is None:
+            return lax.full(run.builder, (), default, np.int64)
+        at = lax.convert(bound, np.int64)
+        return lax.minimum(lax.maximum(lax.select(at < 0, at + size, at), 0), size)
+
+    start, fault = clamped(first, 0), f"shape of dy has a size of {count} instead of "
+    require(count <= len(range(0, size, step)), f"{fault}at most {len(range(0, size, step))}")
+    found = lax.maximum(clamped(last, size) - start + (step - 1), 0) / step
+    run.check(found.eq(count), lambda: [fault, found])
+    return Span(0 if first is None else lax.convert(start, first.dtype), count, step)
+
+
+def _range(run: Run, first: Tensor | None, last: Tensor | None, step: int, size: int) -> Span:
     if first is not None and last is not None and step > 0 and run.known(first) is None:
         length = int(run.builder.known(last - first))
         if length > 0 and run.is_confined(first, range(size - length + 1)):
@@ -139,7 +153,7 @@ def placed(run: Run, x: Tensor, starts: Sequence[Tensor | int], shape: Sequence[
 def strided_slice(
     x: Tensor, begin: Tensor, end: Tensor, strides: np.ndarray, *, masks: Masks, run: Run
 ) -> Tensor:
-    return Box.of(run, x.shape, begin, end, strides, masks).read(x)
+    return Box.of(run, x.shape, (begin, end, strides), masks).read(x)
 
 
 @meaning(ops.StridedSliceGrad)
@@ -153,7 +167,7 @@ def strided_slice_grad(
     masks: Masks,
     run: Run,
 ) -> Tensor:
-    box = Box.of(run, integers(shape), begin, end, strides, masks)
+    box = Box.of(run, integers(shape), (begin, end, strides), masks, dy.shape)
     require(dy.shape == box.shape, f"shape of dy was {show(dy.shape)} instead of {show(box.shape)}")
     return placed(run, box.spread(dy), [span.start for span in box.spans], integers(shape))
 
@@ -169,7 +183,7 @@ def strided_slice_update(
     masks: Masks,
     run: Run,
 ) -> Tensor:
-    return Box.of(run, x.shape, begin, end, strides, masks).write(x, value)
+    return Box.of(run, x.shape, (begin, end, strides), masks).write(x, value)
 
 
 @meaning(ops.Slice)

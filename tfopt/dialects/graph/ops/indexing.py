@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tfopt.dialects.graph import shapes
 from tfopt.dialects.graph.base import MAY_FAIL, define
 from tfopt.dialects.graph.row import Kinds, Operand
-from tfopt.dialects.graph.shapes import agree, axis_of, one_number, with_rank
+from tfopt.dialects.graph.shapes import agree, axis_of, length_of, one_number, with_rank
 from tfopt.errors import require
 from tfopt.runtime.signature import Shape, show
 
@@ -59,9 +59,9 @@ def _sparse_to_dense(indices: Operand, shape: Operand, values: Operand, default:
     if indices.shape is not None:
         require(len(indices.shape) <= 2, "sparse_indices should be a scalar, vector, or matrix")
         count, depth = (*indices.shape, 1, 1)[:2]
-        agree(depth, *with_rank(shape, 1, "the shape"), "the rank and the length of an index")
+        agree(depth, length_of(shape, "the shape"), "the rank and the length of an index")
         if values.shape:
-            agree(count, *with_rank(values, 1, "the values"), "the numbers of indices and values")
+            agree(count, length_of(values, "the values"), "the numbers of indices and values")
     return shapes.given(shape)
 
 
@@ -96,15 +96,14 @@ define(
     batch_dims=0,
 )
 
-for name, signature, rule in (
-    ("GatherNd", f"{_GATHER} -> Tparams", gather_nd),
-    ("ScatterNd", "indices: Tindices, updates: T, shape: const Tindices -> T", _scatter_nd),
-    *(
-        (f"TensorScatter{name}", "x: T, indices: Tindices, updates: T -> T", _tensor_scatter)
-        for name in ("Update", "Add", "Sub", "Min", "Max")
-    ),
-):
-    define(name, signature, rule, MAY_FAIL, Tindices=INDEX, bad_indices_policy="")
+_ND = {"Tindices": INDEX, "bad_indices_policy": ""}
+_SCATTER = "indices: Tindices, updates: T"
+define("GatherNd", f"{_GATHER} -> Tparams", gather_nd, MAY_FAIL, **_ND)
+define("ScatterNd", f"{_SCATTER}, shape: const Tindices -> T", _scatter_nd, MAY_FAIL, **_ND)
+_KINDS = {"Update": "biufcO", "Add": "biufcO", "Sub": "iufc", "Min": "biuf", "Max": "biuf"}
+for name, kinds in _KINDS.items():
+    signature = f"x: T, {_SCATTER} -> T"
+    define(f"TensorScatter{name}", signature, _tensor_scatter, MAY_FAIL, T=Kinds(kinds), **_ND)
 
 define(
     "SparseToDense",

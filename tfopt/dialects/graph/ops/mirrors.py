@@ -3,13 +3,13 @@
 from tfopt.dialects.graph import shapes
 from tfopt.dialects.graph.base import MAY_FAIL, define
 from tfopt.dialects.graph.row import Kinds, Operand
-from tfopt.dialects.graph.shapes import agree, axis_of, integers, with_rank
+from tfopt.dialects.graph.shapes import agree, axis_of, integers, length_of, with_rank
 from tfopt.errors import require, unknown
 from tfopt.runtime.signature import Shape
 
 
 def _reverse(x: Operand, dims: Operand) -> Shape:
-    (rank,) = with_rank(dims, 1, "'dims'")
+    rank = length_of(dims, "'dims'")
     return x.shape if rank is None or x.shape == () else with_rank(x, rank, "the input")
 
 
@@ -22,7 +22,7 @@ def _reverse_v2(x: Operand, axes: Operand) -> Shape:
 
 
 def _reverse_sequence(x: Operand, lengths: Operand, *, seq_dim: int, batch_dim: int) -> Shape:
-    (count,) = with_rank(lengths, 1, "the lengths")
+    count = length_of(lengths, "the lengths")
     require(seq_dim != batch_dim, f"batch_dim == seq_dim == {seq_dim}")
     if x.shape is not None:
         for dim in (seq_dim, batch_dim):

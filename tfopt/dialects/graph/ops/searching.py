@@ -6,7 +6,7 @@ from tfopt.dialects.graph import shapes
 from tfopt.dialects.graph.base import HOST, MAY_FAIL, define
 from tfopt.dialects.graph.ops.families import REAL
 from tfopt.dialects.graph.row import Kinds, Operand
-from tfopt.dialects.graph.shapes import agree, axis_of, one_number, with_rank
+from tfopt.dialects.graph.shapes import agree, axis_of, length_of, one_number, with_rank
 from tfopt.errors import require
 from tfopt.runtime.signature import Shape
 
@@ -34,7 +34,7 @@ def _nth_element(x: Operand, n: Operand) -> Shape:
 def _in_top_k(predictions: Operand, targets: Operand, k: Operand | None = None) -> Shape:
     with_rank(k or Operand(()), 0, "k")
     rows, _ = with_rank(predictions, 2, "the predictions")
-    return (agree(rows, *with_rank(targets, 1, "the targets"), "the batch sizes"),)
+    return (agree(rows, length_of(targets, "the targets"), "the batch sizes"),)
 
 
 def _bound(rows: Operand, values: Operand) -> Shape:

@@ -4,7 +4,7 @@ from tfopt.dialects.graph import shapes
 from tfopt.dialects.graph.base import HOST, MAY_FAIL, define
 from tfopt.dialects.graph.ops.families import FLOAT, NUMBER, REAL
 from tfopt.dialects.graph.row import Kinds, Operand
-from tfopt.dialects.graph.shapes import agree, one_number, with_rank
+from tfopt.dialects.graph.shapes import agree, length_of, one_number, with_rank
 from tfopt.errors import require
 from tfopt.runtime.signature import Shape, show
 
@@ -33,8 +33,8 @@ def _sorted(data: Operand, ids: Operand) -> Shape:
 
 
 def _sparse(data: Operand, indices: Operand, ids: Operand, count: Operand | None = None) -> Shape:
-    lengths = *with_rank(indices, 1, "the indices"), *with_rank(ids, 1, "the ids")
-    agree(lengths[0], lengths[1], "the numbers of indices and ids")
+    lengths = length_of(indices, "the indices"), length_of(ids, "the ids")
+    agree(*lengths, "the numbers of indices and ids")
     require(data.shape != (), "the data must be at least rank 1")
     return data.shape and (_implied(ids) if count is None else _stated(count), *data.shape[1:])
 

@@ -7,7 +7,7 @@ import numpy as np
 from tfopt.dialects.graph import shapes
 from tfopt.dialects.graph.base import define
 from tfopt.dialects.graph.row import Kinds, Operand
-from tfopt.dialects.graph.shapes import Dims, integers, with_rank
+from tfopt.dialects.graph.shapes import Dims, integers, length_of, with_rank
 from tfopt.runtime.signature import Shape
 
 
@@ -30,7 +30,7 @@ def _shape_vectors(values: Sequence[Operand]) -> list[Shape]:
 
 
 def _broadcast_args(a: Operand, b: Operand) -> Shape:
-    (m,), (n,) = with_rank(a, 1, "a shape"), with_rank(b, 1, "a shape")
+    m, n = length_of(a, "a shape"), length_of(b, "a shape")
     return (None if m is None or n is None else max(m, n),)
 
 

@@ -3,7 +3,7 @@
 from tfopt.dialects.graph import shapes
 from tfopt.dialects.graph.base import MAY_FAIL, define
 from tfopt.dialects.graph.row import Operand
-from tfopt.dialects.graph.shapes import agree, axis_of, integers, one_number, with_rank
+from tfopt.dialects.graph.shapes import agree, axis_of, integers, length_of, one_number, with_rank
 from tfopt.dialects.graph.subscripts import Masks, strided_slice
 from tfopt.errors import require
 from tfopt.runtime.signature import Shape
@@ -12,7 +12,7 @@ from tfopt.runtime.signature import Shape
 def _slice(x: Operand, begin: Operand, size: Operand) -> Shape:
     rank = None if x.shape is None else len(x.shape)
     for vector in (begin, size):
-        rank = agree(rank, *with_rank(vector, 1, "a bound"), "the rank and the number of bounds")
+        rank = agree(rank, length_of(vector, "a bound"), "the rank and the number of bounds")
     if rank is None or size.value is None:
         return None if rank is None else (None,) * rank
     starts = [None] * rank if begin.value is None else integers(begin.value)
@@ -52,7 +52,7 @@ def _split(axis: Operand, x: Operand, *, num_split: int) -> Shape:
 
 
 def _split_v(x: Operand, sizes: Operand, axis: Operand, *, num_split: int) -> list[Shape]:
-    agree(*with_rank(sizes, 1, "the sizes"), num_split, "the numbers of sizes and of results")
+    agree(length_of(sizes, "the sizes"), num_split, "the numbers of sizes and of results")
     if x.shape is None or axis.value is None:
         return [shapes.same_rank(x)] * num_split
     at = axis_of(one_number(axis.value), len(x.shape))
