@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any, Self
 
 from tfopt.errors import Error
@@ -38,10 +39,11 @@ class Rows(Composite):
 
     buffer: Value  # in a list of lists, the inner buffer is itself `Rows`
     common: Common = Common()
+    depth: int = 1  # how many dimensions count the elements of a list
 
-    def padded(self, count: int) -> "Rows":
+    def padded(self, *counts: int) -> "Rows":
         x = self.buffer
-        edges = [(0, max(0, count - x.shape[0])), *[(0, 0)] * (x.rank - 1)]
+        edges = [(0, max(0, n - size)) for n, size in zip_longest(counts, x.shape, fillvalue=0)]
         return replace(self, buffer=lax.pad(x, x.scalar(0), edges))
 
 
@@ -84,9 +86,10 @@ def join(first: Skeleton, second: Skeleton) -> Skeleton:
         if a is None or b is None or a == b:
             return b if a is None else a
         if are_rows(a) and are_rows(b):
-            short, long = sorted((a.buffer.spec, b.buffer.spec), key=lambda spec: spec.shape)
-            if short.dtype == long.dtype and short.shape[1:] == long.shape[1:]:
-                return Rows(Hole(long), a.common.join(b.common))
+            x, y = a.buffer.spec, b.buffer.spec
+            if (x.dtype, a.depth, x.shape[a.depth :]) == (y.dtype, b.depth, y.shape[b.depth :]):
+                shape = tuple(map(max, x.shape, y.shape))
+                return Rows(Hole(x._replace(shape=shape)), a.common.join(b.common), a.depth)
         if isinstance(a, Fact) and type(a) is type(b):
             return a.join(b)
         raise Unlike("a shape or a handle depends on the path that is taken")
@@ -101,7 +104,7 @@ def widen(builder: Builder, value: Value, skeleton: Skeleton) -> Value:
         if part is None:
             return unflatten(model, lambda spec: lax.full(builder, spec.shape, 0, spec.dtype))
         if are_rows(part):
-            return replace(part.padded(model.buffer.spec.shape[0]), common=model.common)
+            return replace(part.padded(*model.buffer.spec.shape), common=model.common)
         return model if isinstance(part, Fact) else part
 
     return transform(fit, value, skeleton, is_leaf=are_rows)

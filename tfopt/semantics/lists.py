@@ -5,7 +5,7 @@ them into a `Loose`, where they can have any shapes.
 """
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -158,7 +158,7 @@ class List(Composite):
         if run.IS_EAGER:
             loose = self if isinstance(self.items, Loose) else self.holding(self.elements(run))
             return replace(self, items=loose.items.with_item(int(index.value), element))
-        new = transform(lambda x: _as_rows(run, x) if isinstance(x, Tensor) else x, element)
+        new = transform(functools.partial(_as_rows, run), element, is_leaf=are_rows)
         try:
             skeleton = join(flatten(self.items)[1], flatten(new)[1])
         except Unlike:
@@ -192,10 +192,13 @@ class List(Composite):
     def resized(self, run: Run, size: int) -> "List":
         kept = min(size, self.size(run))
         extent = Extent(size, 0, self.extent.ceiling, has_gaps=self.extent.has_gaps or size > kept)
-        if isinstance(self.items, Loose):
-            items = Loose.of(self.elements(run)[:kept])
-        else:
-            items = self._each(lambda x: Rows(x.buffer[:kept]).padded(size))
+
+        def fit(x: Any) -> Any:
+            if isinstance(x, Loose):
+                return Loose.of(self.elements(run)[:kept])
+            return replace(x, buffer=x.buffer[:kept]).padded(size) if are_rows(x) else x
+
+        items = transform(fit, self.items, is_leaf=are_rows)
         return replace(self, extent=extent, count=integer(run, size), items=items)
 
     def reaching(self, run: Run, index: Tensor, element: Value) -> "List":
@@ -225,16 +228,17 @@ class List(Composite):
         elements = [self.read(run, integer(run, n), shape) for n in range(size)]
         return run.builder.constant(np.stack([x.value for x in elements]))
 
-    def _each(self, function: Callable[[Rows], Rows]) -> Value:
-        return transform(lambda x: function(x) if are_rows(x) else x, self.items, is_leaf=are_rows)
-
 
 def integer(run: Run, number: int) -> Tensor:
     return lax.full(run.builder, (), number, np.int32)
 
 
-def _as_rows(run: Run, x: Tensor) -> Rows:
+def _as_rows(run: Run, x: Any) -> Any:
     """Gradients keep shapes in lists, and need to know them when they come out again."""
+    if are_rows(x):
+        return replace(x, buffer=Rows(x.buffer[None], depth=x.depth + 1))
+    if not isinstance(x, Tensor):
+        return x
     if x.dtype == STRING:
         run.require_host()
     value = run.known(x) if x.dtype.kind in "biu" and x.spec.size <= _SHAPE_LIKE else None
@@ -262,7 +266,7 @@ def zeros_like(run: Run, value: Value) -> Value:
     if isinstance(value, tuple):
         return tuple(zeros_like(run, x) for x in value)
     if isinstance(value, Rows):
-        return Rows(zeros_like(run, value.buffer))
+        return Rows(zeros_like(run, value.buffer), depth=value.depth)
     if not isinstance(value, List):
         return value
     if isinstance(value.items, Loose):
@@ -282,8 +286,8 @@ def add(run: Run, a: Value, b: Value) -> Value:
         return a + b
     if isinstance(a, Rows) and isinstance(b, Rows):
         if are_rows(a) and are_rows(b):
-            a, b = a.padded(b.buffer.shape[0]), b.padded(a.buffer.shape[0])
-        return Rows(add(run, a.buffer, b.buffer))
+            a, b = a.padded(*b.buffer.shape[: b.depth]), b.padded(*a.buffer.shape[: a.depth])
+        return Rows(add(run, a.buffer, b.buffer), depth=a.depth)
     if not (isinstance(a, List) and isinstance(b, List)) or a.dtype != b.dtype:
         raise Error("Trying to add two lists of tensors of different dtypes")
     if isinstance(a.count, Tensor):  # or else they are the rows of a list of lists

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from operator import gt
 from typing import Any
 
 from xdsl.ir import Block, Region, SSAValue
@@ -160,7 +161,7 @@ class _Carried:
         self.reach: dict[Hashable, Skeleton] = {}  # of each item, before or after a trip
         self.spans: dict[tuple[Hashable, int], Range] | None = None  # of the counters
         self.needs_spans = False
-        self._foreseen: Hashable = None  # the trips and the growth that room was made for
+        self._foreseen: tuple[int | None, tuple[int, ...]] | None = None  # trips, and growth
 
     def start(self, key: Hashable, value: Value) -> None:
         if key not in self.initial or len(flatten(value)[0]) != len(flatten(self.initial[key])[0]):
@@ -188,8 +189,10 @@ class _Carried:
             counts = iter([pushed_before_last_trip(*pair, trips) for pair in pairs])
             self.initial = {key: with_pushed(x, counts) for key, x in self.initial.items()}
             return False
-        if any(growth) and self._foreseen != (trips, growth):
-            raise NotStatic("a list does not grow evenly")
+        if self._foreseen and any(growth):
+            then, allowed = self._foreseen
+            if (then, len(allowed)) != (trips, len(growth)) or any(map(gt, growth, allowed)):
+                raise NotStatic("a list grows faster and faster")
         return True
 
     def varying_of(self, items: Mapping[Hashable, Value]) -> list[Tensor]:
