@@ -122,7 +122,7 @@ QUOTED = [
 ]
 
 
-@pytest.mark.parametrize("summarize", [-1, 0, 2, 5])
+@pytest.mark.parametrize("summarize", [-1, 1, 2, 5])
 def test_how_tensors_are_shown(tf, both, summarize):
     texts = [tf.strings.format("<{}>", [tf.constant(x)], summarize=summarize) for x in QUOTED]
     ours, theirs = both(texts)

@@ -14,6 +14,7 @@ import numpy as np
 from tfopt.dialects.graph import GraphOp, ops
 from tfopt.dialects.types import STRING
 from tfopt.errors import require, unknown
+from tfopt.runtime.checks import STATUS_SIZE
 from tfopt.runtime.signature import show
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
@@ -63,10 +64,13 @@ def _both_ends(array: np.ndarray, limit: int, depth: int = 0) -> str:
 
 @meaning(ops.Assert)
 def assertion(condition: Tensor, data: Sequence[Tensor], *, summarize: int, run: Run) -> None:
+    has_room = run.IS_EAGER or 0 <= summarize < STATUS_SIZE
+    limit = summarize if has_room else STATUS_SIZE - 1  # all that compiled code can report
+
     def message() -> list[str | Tensor]:
         return [
             "assertion failed:",
-            *(p for x in data for p in (" ", *_first_elements(x, summarize))),
+            *(p for x in data for p in (" ", *_first_elements(x, limit))),
         ]
 
     require(not condition.rank, f"In[0] should be a scalar: {show(condition.shape)}")

@@ -58,7 +58,6 @@ def same_variable(handle: Handle) -> Handle:
 
 @meaning(ops.DestroyResourceOp)
 def destroy(handle: Handle, *, ignore_lookup_error: bool, run: Run) -> None:
-    run.require_host()
     with run.store.lock:
         was_there = run.store.pop(handle, None) is not None
     require(was_there or ignore_lookup_error, f"Resource {handle.name} does not exist")

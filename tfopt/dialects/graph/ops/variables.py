@@ -6,7 +6,7 @@ import numpy as np
 
 from tfopt.dialects.graph import shapes
 from tfopt.dialects.graph.attributes import ShapeAttr
-from tfopt.dialects.graph.base import STATEFUL, define
+from tfopt.dialects.graph.base import HOST, STATEFUL, define
 from tfopt.dialects.graph.ops.families import NUMBER, REAL
 from tfopt.dialects.graph.ops.indexing import INDEX
 from tfopt.dialects.graph.ops.slices import BOUNDS, MASKS
@@ -64,7 +64,7 @@ define(
 )
 define("DisableCopyOnRead", "resource: resource ->", shapes.no_results, STATEFUL)
 define(
-    "DestroyResourceOp", "resource: resource ->", shapes.no_results, STATEFUL,
+    "DestroyResourceOp", "resource: resource ->", shapes.no_results, STATEFUL, HOST,
     ignore_lookup_error=True,
 )  # fmt: skip
 _on_resource("AssignVariableOp", "value: dtype", validate_shape=False)
