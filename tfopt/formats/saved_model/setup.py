@@ -1,7 +1,7 @@
 """What a SavedModel does once it is restored: it runs an init op, with its assets' paths fed."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -49,8 +49,9 @@ def steps_for(meta: Any, fetches: Sequence[str], feeds: Sequence[str]) -> list[s
     steps = list(_parts(nodes, _init_op(meta)))
     if not fetches:  # they will be inferred
         return steps
-    changed = {step: _behind(nodes, [step], past_reads=False) for step in steps}
-    used, kept = _behind(nodes, fetches, feeds), set[str]()
+    waits = {Edge(step, None) for step in steps}  # a step that is waited for answers for itself
+    changed = {step: _behind(nodes, [step], waits, past_reads=False) for step in steps}
+    used, kept = _behind(nodes, fetches, set(map(Edge.parse, feeds))), set[str]()
     while more := [step for step in steps if step not in kept and changed[step] & used]:
         kept.update(more)
         used |= _behind(nodes, more)
@@ -78,13 +79,13 @@ def _parts(nodes: dict[str, Any], names: Sequence[str]) -> Iterator[str]:
 
 
 def _behind(
-    nodes: dict[str, Any], names: Iterable[str], feeds: Iterable[str] = (), past_reads: bool = True
+    nodes: dict[str, Any], names: Iterable[str], cut: Container[Edge] = (), past_reads: bool = True
 ) -> set[str]:
     """The resources and other nodes that these need, constants apart."""
-    pending, fed, seen = list(names), set(map(Edge.parse, feeds)), set[str]()
+    pending, seen = list(names), set[str]()
     while pending:
         edge = Edge.parse(pending.pop())
-        if edge not in fed and edge.node not in seen and edge.node in nodes:
+        if edge not in cut and edge.node not in seen and edge.node in nodes:
             seen.add(edge.node)
             node = nodes[edge.node]
             pending += node.input if past_reads or node.op != "ReadVariableOp" else node.input[1:]
