@@ -127,7 +127,7 @@ def multinomial(
         return [lax.select(take(totals, further - 1, 1, 1) <= targets, further, passed)]
 
     none = lax.zeros(run.builder, targets.shape, np.int32)
-    return lax.convert(*lax.fori_loop(run.builder, steps, narrow, [none]), output_dtype)
+    return lax.convert(lax.fori_loop(run.builder, steps, narrow, [none])[0], output_dtype)
 
 
 @meaning(ops.RandomShuffle, ops.StatelessShuffle)

@@ -199,7 +199,7 @@ def assign_slice(
 ) -> Handle:
     shape = value_of(run, handle, value.dtype).shape
     bounds = Operand(begin.shape), Operand(end.shape), Operand(strides.shape, strides)
-    strided_slice(Operand(shape), *bounds, masks=masks)
-    box = Box.of(run, shape, begin, end, strides, masks)
+    strided_slice(Operand(shape), *bounds, masks=masks)  # the shape rule, for its checks
+    box = Box.of(run, shape, (begin, end, strides), masks)
     run.update(handle, lambda x: box.write(x, value))
     return handle

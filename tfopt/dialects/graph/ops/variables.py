@@ -84,13 +84,17 @@ define(
 define("ResourceGatherNd", _GATHER, shapes.unknown, STATEFUL, Tindices=INDEX)
 
 _SCATTER = "indices: Tindices, updates: "
-_ADMITTED = dict(
-    Update=Kinds("biufcO"), Add=NUMBER, Sub=NUMBER, Mul=NUMBER, Div=NUMBER, Min=REAL, Max=REAL
-)
+_ADMITTED = dict(Update=None, Add=NUMBER, Sub=NUMBER, Mul=NUMBER, Div=NUMBER, Min=REAL, Max=REAL)
 for name, kinds in _ADMITTED.items():
-    facts: dict[str, Any] = dict(T=kinds, Tindices=INDEX, use_locking=name == "Update")
+    facts: dict[str, Any] = {"Tindices": INDEX, "use_locking": name == "Update"}
+    facts |= {"T": kinds} if kinds else {}
     _on_reference(f"Scatter{name}", f"{_SCATTER}T", **facts)
-    _on_resource(f"ResourceScatter{name}", f"{_SCATTER}dtype", dtype=kinds, Tindices=INDEX)
+    _on_resource(
+        f"ResourceScatter{name}",
+        f"{_SCATTER}dtype",
+        Tindices=INDEX,
+        **({"dtype": kinds} if kinds else {}),
+    )
     if name not in ("Mul", "Div"):
         facts["bad_indices_policy"] = ""
         _on_reference(f"ScatterNd{name}", f"{_SCATTER}T", **facts)
