@@ -100,6 +100,7 @@ def simplifiers(options: Options = None, numerics: str = "default") -> list[Pass
         (on["arithmetic_optimization"], SimplifyAlgebra(numerics)),  # where the reshapes end up
         (on["constant_folding"], ConstantFold()),  # what the rules have brought together
         (on["loop_optimization"], SimplifyConditionals()),
+        (on["loop_optimization"], SimplifyWhile()),  # the status of checks that cannot fail is idle
         (on["layout_optimizer"], FoldTransposes(numerics)),
         (on["remapping"], FoldPads(numerics)),
         (on["loop_optimization"], HoistInvariants()),
