@@ -143,7 +143,8 @@ def _escaped(data):
 
 
 def _type_text(dtype):
-    return f"DT_{_TYPES.get(dtype.name, dtype.name).upper()}"
+    name = dtype.names[0] if dtype.names else dtype.name  # a variant or a resource
+    return f"DT_{_TYPES.get(name, name).upper()}"
 
 
 def _dims_text(shape):
