@@ -141,7 +141,7 @@ FAILING = {
     "Trying to access element 9 in a list with 4 elements.": op.TensorListGetItem(rows, nine, -1, **FLOATS),
     "Trying to modify element -9 in": stack(op.TensorListSetItem(rows, op.Neg(nine), first)),
     "Index 9 out of range; list only has 4 elements.": op.TensorListGather(rows, fed(np.int32([0, 9])), -1, **FLOATS),
-    "Trying to pop from an empty list.": pop(reserved(0))[1],
+    "Trying to pop from an empty list.": pop(empty())[1],
     "Tried to push item into a full list": stack(op.TensorListPushBack(empty(0), x)),
     "expected a list with 5 elements but got a list with 4": stack(rows, num_elements=5),
     "Tried to set a tensor with incompatible shape": stack(op.TensorListSetItem(rows, 0, x)),

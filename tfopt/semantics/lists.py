@@ -5,7 +5,7 @@ them into a `Loose`, where they can have any shapes.
 """
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -75,6 +75,14 @@ class Loose(Hosted):
         chunk = {**self._chunks.get(at // _CHUNK, {}), at: element}
         return Loose({**self._chunks, at // _CHUNK: chunk})
 
+    def merged(self, other: "Loose", merge: Callable[[Value, Value], Value]) -> "Loose":
+        """It costs as much as `other` holds, which in the gradient of a read is one element."""
+        chunks = dict(self._chunks)
+        for number, chunk in other._chunks.items():
+            changed = {at: merge(self[at], x) for at, x in chunk.items()}
+            chunks[number] = chunks.get(number, {}) | changed
+        return Loose(chunks)
+
 
 @dataclass(frozen=True)
 class List(Composite):
@@ -137,6 +145,7 @@ class List(Composite):
         if not (pattern := self.pattern.meet(hint)).is_full:
             pattern = functools.reduce(Pattern.meet, self.shapes(run), pattern)
         if not pattern.is_full:
+            run.require_host()  # where an earlier check may fail first
             cause = "Trying to read an uninitialized tensor but element_shape is not fully defined"
             raise Error(f"{cause}: {pattern} and no list element is set.")
         shape: Any = pattern.dims
@@ -149,20 +158,27 @@ class List(Composite):
         return [self.items.buffer.shape[1:]] if are_rows(self.items) else []
 
     def elements(self, run: Run) -> list[Value]:
+        if isinstance(self.items, Loose):
+            return [self.items[n] for n in range(self.size(run))]
         return [self.get(run, integer(run, n)) for n in range(self.size(run))]
+
+    def loose(self, run: Run) -> Loose:
+        if isinstance(self.items, Loose):
+            return self.items
+        return Loose.of([] if self.items is None else self.elements(run))
 
     def holding(self, elements: Sequence[Value]) -> "List":
         return replace(self, items=Loose.of(elements))
 
     def set(self, run: Run, index: Tensor, element: Value) -> "List":
         if run.IS_EAGER:
-            loose = self if isinstance(self.items, Loose) else self.holding(self.elements(run))
-            return replace(self, items=loose.items.with_item(int(index.value), element))
+            return replace(self, items=self.loose(run).with_item(int(index.value), element))
         new = transform(functools.partial(_as_rows, run), element, is_leaf=are_rows)
         try:
             skeleton = join(flatten(self.items)[1], flatten(new)[1])
         except Unlike:
-            return run.require_host() or self
+            run.require_host()
+            raise
 
         def put(old: Any, row: Any) -> Any:
             if not are_rows(old):
@@ -186,8 +202,12 @@ class List(Composite):
         return replace(self, extent=extent, count=length + 1).set(run, length, element)
 
     def without_last(self, run: Run) -> "List":
-        extent = replace(self.extent, is_exact=False, has_leftovers=True)
-        return replace(self, extent=extent, count=self.length(run) - 1)
+        rest = replace(
+            self, extent=replace(self.extent, is_exact=False), count=self.length(run) - 1
+        )
+        if isinstance(self.items, Loose):
+            return rest.set(run, rest.count, None)
+        return replace(rest, extent=replace(rest.extent, has_leftovers=True))
 
     def resized(self, run: Run, size: int) -> "List":
         kept = min(size, self.size(run))
@@ -211,10 +231,8 @@ class List(Composite):
         reserved = max(self.extent.reserved, needed)
         extent = replace(self.extent, reserved=reserved, is_exact=False, has_gaps=True)
         _require_room(run, extent, element)
-        grown = self
-        if run.IS_EAGER and not isinstance(self.items, Loose):
-            grown = self.holding(self.elements(run))
-        return replace(grown, extent=extent, count=lax.maximum(length, index + 1))
+        items = self.loose(run) if run.IS_EAGER else self.items
+        return replace(self, extent=extent, count=lax.maximum(length, index + 1), items=items)
 
     def stack(self, run: Run, size: int, hint: Shape = None) -> Tensor:
         """The first elements as one tensor."""
@@ -300,8 +318,7 @@ def add(run: Run, a: Value, b: Value) -> Value:
         )
     total = replace(a, pattern=a.pattern.meet(b.pattern.dims))
     if run.IS_EAGER:
-        pairs = zip(a.elements(run), b.elements(run), strict=True)
-        return total.holding([add(run, *pair) for pair in pairs])
+        return replace(total, items=a.loose(run).merged(b.loose(run), functools.partial(add, run)))
     extent = replace(a.extent.join(b.extent), is_exact=False)
     extent = next((x.extent for x in (a, b) if x.extent.is_exact), extent)
     has_gaps = a.extent.has_gaps or b.extent.has_gaps
@@ -309,7 +326,8 @@ def add(run: Run, a: Value, b: Value) -> Value:
     try:
         items = add(run, a.items, b.items)
     except Error:
-        return run.require_host()
+        run.require_host()  # where elements may have different shapes
+        raise
     return replace(
         total, extent=replace(extent, has_gaps=has_gaps, has_leftovers=has_leftovers), items=items
     )

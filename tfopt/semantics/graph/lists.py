@@ -160,22 +160,25 @@ def gathered(
     return found.stack(run, count, hint)
 
 
+def _check_range(run: Run, x: List, index: Tensor) -> None:
+    message = ["Index ", index, " out of range; list only has ", x.length(run), " elements."]
+    run.check(x.has(run, index), lambda: message)
+
+
 @meaning(ops.TensorListGather)
 def _gather(
     x: Value, indices: Tensor, hint: np.ndarray, *, element_dtype: np.dtype, run: Run
 ) -> Tensor:
     x, count = _list(x, element_dtype), indices.shape[0]
-
-    def check(index: Tensor) -> None:
-        message = ["Index ", index, " out of range; list only has ", x.length(run), " elements."]
-        run.check(x.has(run, index), lambda: message)
-
     if count and counts_up(run, indices) and are_rows(x.items):
-        check(lax.minimum(x.length(run), count - 1))
+        _check_range(run, x, lax.minimum(x.length(run), count - 1))
         return x.stack(run, count, parsed(hint))
-    return gathered(
-        run, x, indices, lambda n: check(n) or x.read(run, n, parsed(hint)), parsed(hint)
-    )
+
+    def read(index: Tensor) -> Value:
+        _check_range(run, x, index)
+        return x.read(run, index, parsed(hint))
+
+    return gathered(run, x, indices, read, parsed(hint))
 
 
 def reaching_all(run: Run, x: List, indices: Tensor) -> List:
@@ -192,9 +195,8 @@ def _scattered(run: Run, x: List, rows: Tensor, indices: Tensor) -> List:
 
     def step(n: Tensor, x: List) -> List:
         index = row(run, indices, n)
-        message = ["Index ", index, " out of range; list only has ", x.length(run), " elements."]
         run.check(index >= 0, "Indices in TensorListScatter must all be non-negative.")
-        run.check(index < x.length(run), lambda: message)
+        _check_range(run, x, index)
         return x.set(run, index, row(run, rows, n))
 
     return for_each(run, indices.shape[0], step, x)
