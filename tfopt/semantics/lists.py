@@ -7,7 +7,7 @@ them into a `Loose`, where they can have any shapes.
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -87,6 +87,8 @@ class Loose(Hosted):
 @dataclass(frozen=True)
 class List(Composite):
     """Its methods check no index: each kind of list has its own rules and messages."""
+
+    shape: ClassVar[tuple[int, ...]] = ()  # to TensorFlow, a list is a scalar
 
     dtype: np.dtype
     pattern: Pattern

@@ -13,6 +13,7 @@ import numpy as np
 from tfopt.dialects.graph import HOST, STATEFUL, GraphOp
 from tfopt.dialects.graph.row import Operand, Slot
 from tfopt.dialects.types import BOOL, STRING
+from tfopt.errors import Error
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
 from tfopt.semantics.run import Run
@@ -47,7 +48,12 @@ def apply_meaning(run: Run, op: GraphOp, operands: Sequence[Value]) -> list[Valu
     ]
     offered = {"result_shapes": shapes, "builder": run.builder, "run": run, "op": op}
     offered["result_shape"] = shapes[0] if shapes else None
-    results = row.call(MEANINGS[type(op)], arguments, params | offered)
+    try:
+        results = row.call(MEANINGS[type(op)], arguments, params | offered)
+    except AttributeError as error:
+        if any(error.obj is x and not isinstance(x, Tensor) for x in operands):
+            raise Error("it takes only tensors, not a list or a handle") from None
+        raise
     return (results if isinstance(results, list) else [results])[: len(shapes)]
 
 
