@@ -203,3 +203,11 @@ def test_hex_constants():
 def test_refusals_say_what_to_do(op, type, message):
     with pytest.raises(tfopt.Error, match=message):
         module_from(program(op, type.replace("<!", "tensor<!")))
+
+
+def test_a_dynamic_slice_of_a_scalar_has_an_empty_list_of_starts():
+    module = module_from("""func.func @main(%x: tensor<f32>) -> tensor<f32> {
+      %y = stablehlo.dynamic_slice %x, , sizes = [] : (tensor<f32>) -> tensor<f32>
+      return %y : tensor<f32>
+    }""")
+    assert tfopt.compile(module)(np.float32(3)) == (3,)

@@ -140,8 +140,8 @@ class HloOp(TensorOp):
     def parse_head(cls, parser: Parser) -> tuple[list[UnresolvedOperand], dict[str, Any]]:
         operands, properties = parse_operands(parser), dict[str, Any]()
         for keyword, name in cls.KEYWORDS.items():
+            parser.parse_optional_punctuation(",")  # also what MLIR leaves of an empty list
             properties[name] = parse_setting(parser, keyword)
-            parser.parse_optional_punctuation(",")
         return operands, properties
 
     @classmethod
