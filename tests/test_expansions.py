@@ -317,3 +317,25 @@ def test_xla_agrees(source):
         executable = device.client.compile_and_load(source, [device], options)
         results = executable.execute([jax.device_put(x, device) for x in inputs])
     assert_close(interpreted(source, *inputs), results)
+
+
+CONVOLUTION = """
+func.func @main(%x: tensor<2x1x5xf32>, %w: tensor<2x1x3xf32>) -> tensor<{0}x2x3xf32> {{
+  %y = stablehlo.convolution(%x, %w) dim_numbers = [b, f, 0]x[o, i, 0]->[b, f, 0], window = {{{1}}}
+    {{batch_group_count = {2} : i64, feature_group_count = 1 : i64}}
+    : (tensor<2x1x5xf32>, tensor<2x1x3xf32>) -> tensor<{0}x2x3xf32>
+  return %y : tensor<{0}x2x3xf32>
+}}"""
+RARE_CONVOLUTIONS = [CONVOLUTION.format(1, "", 2), CONVOLUTION.format(2, "reverse = [true]", 1)]
+SQUARES = [traced(lambda x: [x * x + x], random_array([5], dtype)) for dtype in ("f2", "c8")]
+
+
+@pytest.mark.parametrize("module", RARE_CONVOLUTIONS + SQUARES, ids=range(4))
+def test_a_kernel_that_was_fused_too_early_is_taken_apart(module):
+    assert_agrees(after("fuse", module))
+
+
+@pytest.mark.parametrize("module", RARE_CONVOLUTIONS, ids=range(2))
+def test_lowering_refuses_the_options_that_it_would_miss(module):
+    with pytest.raises(tfopt.Error, match="run --expand-ops before --fuse"):
+        after("fuse,insert-copies,assign-buffers,lower-hlo-to-loop", module)

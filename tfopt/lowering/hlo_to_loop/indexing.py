@@ -124,6 +124,8 @@ def _dot(lhs: Spec, rhs: Spec, dims: hlo.DotDimensions) -> Walk:
 def _convolution(op: hlo.Convolution) -> Walk:
     (lhs, rhs), params = map(Spec.of, op.operands), op.params
     dims, groups = params["dimension_numbers"], params["feature_group_count"]
+    is_plain = params["batch_group_count"] == 1 and not any(params.get("window_reversal", ()))
+    require(is_plain, "run --expand-ops before --fuse")
     windows = _unpadded(op.windows(rhs.shape, params))
     image, feature, *pixel = (row_major(lhs.shape)[d] for d in dims.lhs)
     output, input, *tap = (row_major(rhs.shape)[d] for d in dims.rhs)

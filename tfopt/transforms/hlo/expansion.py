@@ -10,7 +10,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import hlo
 from tfopt.dialects.base import call_with, describe
-from tfopt.dialects.module import needs
+from tfopt.dialects.module import needs, terminator
 from tfopt.dialects.types import element_of
 from tfopt.errors import Error, within
 from tfopt.semantics.builders import Emitter, Tensor
@@ -25,21 +25,30 @@ the `op` and the `builder`. It gives the results, or None before it has built an
 
 @dataclass(frozen=True)
 class ExpansionPass(TensorPass):
-    """A table of expansions, by op class or base class. They run until none applies."""
+    """A table of expansions, by op class or base class. They run until none applies.
+
+    A kernel in which one applies is taken apart, for --fuse to group its ops anew.
+    """
 
     EXPANSIONS: ClassVar[Mapping[type[Operation], Expansion]]
     ELEMENTS: ClassVar[tuple[type[Attribute], ...]] = ()  # if any: only ops that take or give these
 
     def run_on(self, function: FuncOp) -> None:
-        pending, changed = unfused_ops(function)[::-1], False
+        if self._expand_under(function):
+            remove_dead_ops(function.body.block)
+
+    def _expand_under(self, root: Operation) -> bool:
+        pending, changed = unfused_ops(root)[::-1], False
         while pending:
-            if isinstance(op := pending.pop(), hlo.HloOp) and self._concerns(op):
+            if isinstance(op := pending.pop(), hlo.Fusion) and self._expand_under(op):
+                _take_apart(op)
+                changed = True
+            elif isinstance(op, hlo.HloOp) and self._concerns(op):
                 with within(describe(op)):
                     made = self._expand(op)
                 pending += reversed(made or [])
                 changed |= made is not None
-        if changed:
-            remove_dead_ops(function.body.block)
+        return changed
 
     def _concerns(self, op: hlo.HloOp) -> bool:
         elements = (element_of(value.type) for value in (*op.operands, *op.results))
@@ -69,6 +78,13 @@ def is_combiner(op: Operation) -> bool:
     """Whether `op` is part of a simple reduction, and so best expanded together with it."""
     parent = op.parent_op()
     return isinstance(parent, hlo.Reduction) and parent.combiners is not None
+
+
+def _take_apart(kernel: hlo.Fusion) -> None:
+    end = terminator(kernel.body.block)
+    Rewriter.inline_block(kernel.body.block, InsertPoint.before(kernel), kernel.operands)
+    Rewriter.replace_op(kernel, [], end.operands)
+    Rewriter.erase_op(end)
 
 
 def _between(previous: Operation | None, following: Operation) -> list[Operation]:
