@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import assert_agrees, assert_close, module_from, random_array
+from support import after, assert_agrees, assert_close, assert_identical, module_from, random_array
 
 import tfopt
 from tfopt.formats import mlir
@@ -79,6 +79,31 @@ func.func @main(%x: !values, %f: !f, %i: !i) -> (tensor<2xf32>, tensor<2xi32>) {
 def test_approx_top_k_is_exact():
     results = assert_agrees(TOP_K, np.float32([3, 1, 9, 2, 4]), np.float32(0), np.int32(0))
     assert [x.tolist() for x in results] == [[9, 4], [2, 4]]
+
+
+@pytest.mark.parametrize(
+    ("comparison", "places"),
+    [("GT, %x, %y", [7, 300]), ("LT, %x, %y", [5, 6]), ("GT, %y, %x", [5, 6])],
+)
+def test_approx_top_k_of_a_long_row_keeps_the_first_of_equals(comparison, places):
+    module = TOP_K.replace("<5x", "<400x").replace("GT, %x, %y", comparison)
+    x = np.ones(400, np.float32)
+    x[[5, 6, 200, 7, 300, 399]] = 0.0, -0.0, -0.0, 9, 9, 9
+    results = assert_agrees(module, x, np.float32(0), np.int32(0))
+    assert_identical(results, [x[places], np.int32(places)])
+
+
+def test_approx_top_k_does_not_sort_a_long_row():
+    module = after("expand-custom-calls,expand-ops", TOP_K.replace("<5x", "<4000x"))
+    sorts = [op for op in module.walk() if op.name == "stablehlo.sort"]
+    assert 0 < sum(op.spec.size for op in sorts) < 400
+
+
+@pytest.mark.parametrize("which", ["operand", "result"])
+def test_a_lapack_call_by_rows_is_refused(which):
+    layouts = f"{which}_layouts = [dense<[1, 0]> : tensor<2xindex>]"
+    with pytest.raises(tfopt.Error, match=r"line 3: .*matrices by columns"):
+        calling(f"lapack_sgetrf_ffi(%a) {{{layouts}}}", "!m, !pivots, !info")
 
 
 @pytest.mark.parametrize(

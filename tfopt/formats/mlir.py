@@ -67,19 +67,21 @@ class _Parser(Parser):
         self._parser_state.lexer = _Lexer(Input(text, name))
         self._resume_from(0)
         self.hints: list[Operation] = []
-        self._name = StringAttr(name)
+        self._name, self._text = StringAttr(name), text
         self._line_ends = [match.start() for match in re.finditer("\n", text)]
 
     def line_of(self, position: int) -> int:
         return bisect.bisect_left(self._line_ends, position) + 1
 
     def parse_operation(self) -> Operation:
-        line = self.line_of(self.pos)
+        start, line = self.pos, self.line_of(self.pos)
         op = super().parse_operation()
         if isinstance(op.location, UnknownLoc):
             op.location = FileLineColLoc(self._name, IntAttr(line), IntAttr(0))
         if hints.is_hint(op):
             self.hints.append(op)
+        elif hints.is_lapack(op) and hints.has_other_layouts(self._text[start : self.pos]):
+            self.raise_error("a LAPACK call must have JAX's layouts: matrices by columns", start)
         return op
 
     def parse_optional_location(self) -> LocationAttr | None:

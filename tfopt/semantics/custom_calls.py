@@ -9,9 +9,10 @@ from xdsl.ir import Block
 from tfopt.dialects import hlo
 from tfopt.dialects.hlo.base import require_types
 from tfopt.dialects.module import terminator
-from tfopt.dialects.types import BOOL, Spec
+from tfopt.dialects.types import BOOL, Spec, kind
 from tfopt.errors import Error, require
 from tfopt.semantics import lax
+from tfopt.semantics.algorithms import selection
 from tfopt.semantics.builders import Function, Tensor
 
 T = TypeVar("T")
@@ -68,15 +69,34 @@ def _orgqr(call: Call, reflectors: Tensor, scales: Tensor) -> list[Tensor]:
 def _approx_top_k(call: Call, values: Tensor, indices: Tensor, *_: Tensor) -> list[Tensor]:
     """Exact, as it is in XLA on a CPU."""
     axis, bodies = call.op.config.get("reduction_dim"), call.computations
-    require(len(bodies) == 1 and isinstance(axis, int), "needs a comparator and a reduction_dim")
+    if len(bodies) != 1 or not isinstance(axis, int):
+        raise Error("needs a comparator and a reduction_dim")
     scalars = [Spec(x.dtype, ()).type for x in (values, values, indices, indices)]
     require_types("its comparator must take", scalars, bodies[0].arg_types)
     given = terminator(bodies[0]).operand_types
     require_types("its comparator must give", [Spec(BOOL, ()).type], given)
-    ordered = values.builder.apply_all(
-        hlo.Sort, values, indices, dimension=axis, regions=[call.trace(bodies[0])]
-    )
-    return [lax.crop(x, Spec.of(call.op.results[0]).shape) for x in ordered]
+    require(values.shape == indices.shape, "needs an index for each value")
+    require(0 <= axis < values.rank, f"{values.spec} has no dimension {axis}")
+    shape, keys = Spec.of(call.op.results[0]).shape, _keys(bodies[0], values)
+    if keys is None or len(shape) != values.rank:
+        ordered = values.builder.apply_all(
+            hlo.Sort, values, indices, dimension=axis, regions=[call.trace(bodies[0])]
+        )
+    else:
+        ordered = selection.at_top_k(keys, shape[axis], axis, [values, indices])
+    return [lax.crop(x, shape) for x in ordered]
+
+
+def _keys(comparator: Block, values: Tensor) -> Tensor | None:
+    """Floats whose largest come first, if the comparator is a plain `>` or `<` as JAX's are."""
+    op = terminator(comparator).operands[0].owner
+    if not (isinstance(op, hlo.Compare) and tuple(op.operands) == comparator.args[:2]):
+        return None
+    sign = {hlo.Direction.GT: 1, hlo.Direction.LT: -1}.get(op.params["comparison_direction"])
+    is_total = op.params.get("compare_type") == hlo.Ordering.TOTALORDER
+    if not sign or is_total or kind(values.dtype) != "f":
+        return None
+    return lax.select(values.eq(0), 0, values if sign > 0 else -values)  # -0 ties with 0
 
 
 class _Target(NamedTuple):

@@ -28,6 +28,16 @@ def top_k(x: Tensor, *, k: int) -> list[Tensor]:
     return [lax.reshape(y, (*x.shape[:-1], k)) for y in (_ordered(keys, x.dtype), indices)]
 
 
+def at_top_k(keys: Tensor, k: int, axis: int, tensors: Sequence[Tensor]) -> list[Tensor]:
+    """The elements of each tensor that lie where the k largest keys along `axis` do."""
+    others = tuple(d for d in range(keys.rank) if d != axis)
+    _, places = keys.builder.apply_all(hlo.TopK, lax.transpose(keys, [*others, axis]), k=k)
+    places = lax.transpose(places, np.argsort([*others, axis]).tolist())
+    dims = hlo.GatherDimensions((), (axis,), others, others, (axis,), index_vector_dim=keys.rank)
+    sizes = [min(size, 1) for size in keys.shape]
+    return [x.apply(hlo.Gather, places, dimension_numbers=dims, slice_sizes=sizes) for x in tensors]
+
+
 def _key_type(dtype: np.dtype) -> np.dtype:
     return np.dtype(f"i{dtype.itemsize}") if kind(dtype) == "f" else dtype
 
