@@ -200,3 +200,11 @@ def test_steps_work_in_place():
         assert arena_bytes(then(op.NoOp(), step), init) < 256 * 16 * 4, name
     v, init = variable(noise(*shape))
     assert arena_bytes(op.ResourceScatterAdd(v, rows, fed(noise(3, 16))), [init]) < 256 * 16 * 4
+
+
+def test_updates_after_a_check_work_in_place_too():
+    shape, rows = (256, 16), fed(np.int32(ROWS))
+    (table, init), size = variable(noise(*shape)), 256 * 16 * 4
+    scatter = op.ResourceScatterSub(table, rows, op.ResourceGather(table, rows, dtype=F32))
+    step, _, others = stepping("ResourceApplyAdam", fed(noise(*shape)), shape=shape)
+    assert arena_bytes(then(step, scatter), [init, *others]) < size
