@@ -115,6 +115,7 @@ def convolution(
     strides: Ints,
     padding: Pairs,
     dilations: Ints,
+    **params: Any,
 ) -> Tensor:
     return image.apply(
         hlo.Convolution,
@@ -125,6 +126,7 @@ def convolution(
         rhs_dilation=dilations,
         feature_group_count=image.shape[dims.lhs[1]] // filters.shape[dims.rhs[1]],
         dtype=image.dtype,
+        **params,
     )
 
 

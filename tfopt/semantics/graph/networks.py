@@ -1,47 +1,114 @@
-"""The layers of neural networks."""
+"""Activations, normalizations and losses, and their gradients."""
 
 from collections.abc import Sequence
-from typing import Any
-
-import ml_dtypes
-import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.graph import ops
-from tfopt.dialects.graph.images import Window, channel_axis, reorder
-from tfopt.dialects.types import kind
+from tfopt.dialects.graph.images import channel_axis
 from tfopt.errors import require
 from tfopt.semantics import lax
-from tfopt.semantics.builders import Function, Tensor
-from tfopt.semantics.graph import arithmetic
+from tfopt.semantics.builders import Tensor
+from tfopt.semantics.graph import arithmetic, reductions
 from tfopt.semantics.graph.table import MEANINGS, meaning
+from tfopt.semantics.run import Run
+
+_SELU_SCALE, _SELU_LIMIT = 1.0507009873554805, 1.7580993408473768
+_log, _log1p = lax.elementwise(hlo.Log), lax.elementwise(hlo.LogPlusOne)
+_power = lax.elementwise(hlo.Power)
 
 MEANINGS.update(
     {
         ops.Relu: lambda x: lax.maximum(x, 0),
         ops.Relu6: lambda x: lax.minimum(lax.maximum(x, 0), 6),
         ops.LeakyRelu: lambda x, *, alpha: lax.select(x > 0, x, x * alpha),
+        ops.Elu: lambda x: lax.select(x < 0, lax.exp(x) - 1, x),
+        ops.Selu: lambda x: lax.select(x < 0, _SELU_LIMIT * (lax.exp(x) - 1), _SELU_SCALE * x),
+        ops.Softplus: lambda x: lax.maximum(x, 0) + _log1p(lax.exp(-abs(x))),
+        ops.Softsign: lambda x: x / (abs(x) + 1),
+        # The first two multiply, as TensorFlow does, so they do not mask a gradient of NaN.
+        ops.ReluGrad: lambda g, x: g * lax.convert(x > 0, g.dtype),
+        ops.Relu6Grad: lambda g, x: g * lax.convert((x > 0) & (x < 6), g.dtype),
+        ops.LeakyReluGrad: lambda g, x, *, alpha: lax.select(x > 0, g, g * alpha),
+        ops.EluGrad: lambda g, y: lax.select(y < 0, (y + 1) * g, g),
+        ops.SeluGrad: lambda g, y: g * lax.select(y < 0, y + _SELU_LIMIT, _SELU_SCALE),
+        ops.SoftplusGrad: lambda g, x: g / (lax.exp(-x) + 1),
+        ops.SoftsignGrad: lambda g, x: g / ((abs(x) + 1) * (abs(x) + 1)),
     }
 )
 
 
-@meaning(ops.Softmax)
-def softmax(logits: Tensor) -> Tensor:
+def _exponentials(logits: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The logits less the largest in their row, the exponentials of those, and each row's sum."""
     require(logits.rank > 0, "the logits must have at least one dimension")
     *rows, last = range(logits.rank)
     x = arithmetic.widen(logits)
-    weights = lax.exp(x - lax.reduce(hlo.Maximum, x, [last]).broadcast_to(x.shape, rows))
-    total = lax.reduce(hlo.Add, weights, [last]).broadcast_to(x.shape, rows)
-    return lax.convert(weights / total, logits.dtype)
+    shifted = x - lax.reduce(hlo.Maximum, x, [last]).broadcast_to(x.shape, rows)
+    weights = lax.exp(shifted)
+    return shifted, weights, lax.reduce(hlo.Add, weights, [last])
+
+
+def _per_row(values: Tensor, x: Tensor) -> Tensor:
+    return values.broadcast_to(x.shape, range(values.rank))
+
+
+@meaning(ops.Softmax)
+def softmax(logits: Tensor) -> Tensor:
+    _, weights, total = _exponentials(logits)
+    return lax.convert(weights / _per_row(total, logits), logits.dtype)
+
+
+@meaning(ops.LogSoftmax)
+def log_softmax(logits: Tensor) -> Tensor:
+    shifted, _, total = _exponentials(logits)
+    return lax.convert(shifted - _per_row(_log(total), logits), logits.dtype)
+
+
+def _cross_entropy(logits: Tensor, labels: Tensor) -> list[Tensor]:
+    """Boolean labels pick a class, so that an impossible class elsewhere adds no NaN."""
+    shifted, weights, total = _exponentials(logits)
+    surprise, targets = _per_row(_log(total), logits) - shifted, lax.convert(labels, total.dtype)
+    terms = lax.select(labels, surprise, 0) if labels.dtype == bool else targets * surprise
+    results = lax.reduce(hlo.Add, terms, [1]), weights / _per_row(total, logits) - targets
+    return [lax.convert(result, logits.dtype) for result in results]
+
+
+@meaning(ops.SoftmaxCrossEntropyWithLogits)
+def cross_entropy(
+    logits: Tensor, labels: Tensor, *, result_shapes: Sequence[Sequence[int]]
+) -> list[Tensor]:
+    return _cross_entropy(*(x.broadcast_to(result_shapes[1]) for x in (logits, labels)))
+
+
+@meaning(ops.SparseSoftmaxCrossEntropyWithLogits)
+def sparse_cross_entropy(logits: Tensor, labels: Tensor, *, run: Run) -> list[Tensor]:
+    def message() -> list[str | Tensor]:
+        lowest, highest = (lax.reduce(end, labels, [0]) for end in (hlo.Minimum, hlo.Maximum))
+        outside = f" which is outside the valid range of [0, {classes})."
+        return ["Received a label value of ", lax.select(lowest < 0, lowest, highest), outside]
+
+    classes = logits.shape[1]
+    run.check(lax.all((labels >= 0) & (labels < classes)), message)
+    numbers = lax.iota(logits.builder, logits.shape, 1, labels.dtype)
+    return _cross_entropy(logits, numbers.eq(_per_row(labels, logits)))
+
+
+def _other_axes(x: Tensor, data_format: str) -> list[int]:
+    return [axis for axis in range(x.rank) if axis != channel_axis(data_format) % x.rank]
 
 
 def _per_channel(vector: Tensor, x: Tensor, data_format: str) -> Tensor:
     return vector.broadcast_to(x.shape, [channel_axis(data_format) % x.rank])
 
 
-@meaning(ops.BiasAdd)
+@meaning(ops.BiasAdd, ops.BiasAddV1)
 def bias_add(x: Tensor, bias: Tensor, *, data_format: str) -> Tensor:
     return x + _per_channel(bias, x, data_format)
+
+
+@meaning(ops.BiasAddGrad)
+def bias_gradient(gradient: Tensor, *, data_format: str) -> Tensor:
+    total = lax.reduce(hlo.Add, arithmetic.widen(gradient), _other_axes(gradient, data_format))
+    return lax.convert(total, gradient.dtype)
 
 
 @meaning(ops.FusedBatchNorm, ops.FusedBatchNormV2, ops.FusedBatchNormV3)
@@ -66,10 +133,10 @@ def batch_norm(
 
     values, mean, variance = lax.convert(x, scale.dtype), running_mean, running_variance
     if is_training:
-        axes = [axis for axis in range(x.rank) if axis != channel_axis(data_format) % x.rank]
-        mean = arithmetic.mean(values, axes)
+        axes = _other_axes(x, data_format)
+        mean = reductions.mean(values, axes)
         deviation = values - spread(mean)
-        variance = arithmetic.mean(deviation * deviation, axes)
+        variance = reductions.mean(deviation * deviation, axes)
         count = x.spec.size // max(scale.spec.size, 1)
         running_mean = update(running_mean, mean)
         running_variance = update(running_variance, variance * (count / max(count - 1, 1)))
@@ -84,53 +151,76 @@ def batch_norm(
     ]
 
 
-@meaning(ops.Conv2D)
-def conv2d(x: Tensor, filter: Tensor, *, window: Window, data_format: str) -> Tensor:
-    batch, rows, columns, channels = reorder(range(4), data_format)
-    image = (batch, channels, rows, columns)
-    padding = [window.padding(1 + i, x.shape[d], filter.shape[i]) for i, d in enumerate(image[2:])]
-    dims = hlo.ConvolutionDimensions(image, (3, 2, 0, 1), image)
-    return lax.convolution(x, filter, dims, window.strides[1:3], padding, window.dilations[1:3])
+@meaning(ops.FusedBatchNormGrad, ops.FusedBatchNormGradV2, ops.FusedBatchNormGradV3)
+def batch_norm_gradient(
+    gradient: Tensor,
+    x: Tensor,
+    scale: Tensor,
+    mean: Tensor,
+    variance: Tensor,
+    *_: Tensor,
+    epsilon: float,
+    data_format: str,
+    is_training: bool,
+) -> list[Tensor]:
+    def spread(vector: Tensor) -> Tensor:
+        return _per_channel(vector, x, data_format)
+
+    axes, inverse = _other_axes(x, data_format), lax.rsqrt(variance + epsilon)
+    slope, deviation = lax.convert(gradient, mean.dtype), lax.convert(x, mean.dtype) - spread(mean)
+    by_offset = lax.reduce(hlo.Add, slope, axes)
+    by_scale = lax.reduce(hlo.Add, slope * deviation, axes) * inverse
+    if is_training:  # the statistics depend on `x` too
+        count = max(x.spec.size // max(scale.spec.size, 1), 1)
+        slope = slope - spread(by_offset / count) - deviation * spread(by_scale * inverse / count)
+    by_x = lax.convert(slope * spread(scale * inverse), x.dtype)
+    return [by_x, by_scale, by_offset, *[lax.zeros(x.builder, [0], mean.dtype)] * 2]
 
 
-@meaning(ops.DepthwiseConv2dNative)
-def depthwise(
-    x: Tensor, filter: Tensor, *, window: Window, data_format: str, result_shape: Sequence[int]
+@meaning(ops.BatchNormWithGlobalNormalization)
+def global_norm(
+    x: Tensor,
+    mean: Tensor,
+    variance: Tensor,
+    offset: Tensor,
+    scale: Tensor,
+    *,
+    variance_epsilon: float,
+    scale_after_normalization: bool,
 ) -> Tensor:
-    rows, columns, channels, multiplier = filter.shape
-    if not channels:  # a convolution needs at least one group
-        return x.scalar(0).broadcast_to(result_shape)
-    grouped = lax.reshape(filter, (rows, columns, 1, channels * multiplier))
-    return conv2d(x, grouped, window=window, data_format=data_format)
+    factor = lax.rsqrt(variance + variance_epsilon)
+    return (x - mean) * (factor * scale if scale_after_normalization else factor) + offset
 
 
-def _pool(
-    merge: Function, x: Tensor, initial: Any, ksize: Sequence[int], window: Window, data_format: str
+def _nearby_sum(x: Tensor, radius: int) -> Tensor:
+    """Over the channels within `radius` of each."""
+    radius = min(radius, x.shape[3])
+    extents, padding = (1, 1, 1, 2 * radius + 1), [*[(0, 0)] * 3, (radius, radius)]
+    return lax.reduce_window(lax.applying(hlo.Add), x, x.scalar(0), extents, [1] * 4, padding)
+
+
+def _inverse_power(x: Tensor, exponent: float) -> Tensor:
+    """The usual exponents need only square roots."""
+    root = lax.rsqrt(x)
+    if exponent == 0.75:
+        return root * lax.sqrt(root)
+    return root if exponent == 0.5 else 1 / x if exponent == 1 else _power(x, -exponent)
+
+
+@meaning(ops.LRN)
+def local_response(
+    x: Tensor, *, depth_radius: int, bias: float, alpha: float, beta: float
 ) -> Tensor:
-    sides = range(4), reorder(x.shape, data_format), reorder(ksize, data_format)
-    padding = reorder(list(map(window.padding, *sides)), "NHWC", data_format)
-    strides = reorder(window.strides, "NHWC", data_format)
-    return lax.reduce_window(merge, x, x.scalar(initial), ksize, strides, padding)
-
-
-@meaning(ops.MaxPool)
-def max_pool(x: Tensor, *, ksize: Sequence[int], window: Window, data_format: str) -> Tensor:
-    """TensorFlow starts from the lowest finite value, and skips NaNs."""
-
-    def larger(a: Tensor, b: Tensor) -> list[Tensor]:
-        return [lax.select((b > a) | a.ne(a), b, a)]
-
-    limits = ml_dtypes.finfo(x.dtype) if kind(x.dtype) == "f" else np.iinfo(x.dtype)
-    return _pool(larger, x, limits.min, ksize, window, data_format)
-
-
-@meaning(ops.AvgPool)
-def avg_pool(x: Tensor, *, ksize: Sequence[int], window: Window, data_format: str) -> Tensor:
     wide = arithmetic.widen(x)
-    # Padding does not count towards the average, so count by pooling an image of ones.
-    sides = zip(x.shape, ksize, reorder(window.strides, "NHWC", data_format), strict=True)
-    shape = [1 if extent == stride == 1 else size for size, extent, stride in sides]
-    ones = x.builder.constant(np.broadcast_to(np.ones((), wide.dtype), shape))
-    add = lax.applying(hlo.Add)
-    total, count = (_pool(add, image, 0, ksize, window, data_format) for image in (wide, ones))
-    return lax.convert(total / count, x.dtype)
+    norm = bias + alpha * _nearby_sum(wide * wide, depth_radius)
+    return lax.convert(wide * _inverse_power(norm, beta), x.dtype)
+
+
+@meaning(ops.LRNGrad)
+def local_response_gradient(
+    *operands: Tensor, depth_radius: int, bias: float, alpha: float, beta: float
+) -> Tensor:
+    gradient, x, y = map(arithmetic.widen, operands)
+    norm = bias + alpha * _nearby_sum(x * x, depth_radius)
+    through_norm = 2 * alpha * beta * x * _nearby_sum(gradient * y / norm, depth_radius)
+    return lax.convert(gradient * _inverse_power(norm, beta) - through_norm, operands[0].dtype)

@@ -21,6 +21,7 @@ from tfopt.dialects.graph.ops import (
     queues,
     random,
     reductions,
+    resizing,
     saving,
     searching,
     segments,
@@ -29,6 +30,7 @@ from tfopt.dialects.graph.ops import (
     strings,
     training,
     variables,
+    windows,
 )
 
 
