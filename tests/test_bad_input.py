@@ -160,6 +160,23 @@ def test_a_result_too_large_for_memory():
             runner(module)(*inputs)
 
 
+@pytest.mark.parametrize(
+    ("shape", "cause"),
+    [
+        ("1x" * 33, "at most 32 dimensions, not 33"),
+        ("1000000x" * 4, "too large to address"),
+        ("0x" + "1000000x" * 4, "too large to address"),
+    ],
+    ids=["deep", "huge", "empty"],
+)
+def test_a_tensor_that_no_array_can_hold(shape, cause):
+    with pytest.raises(tfopt.Error, match=f"line 2.*{cause}"):
+        module_from(f"""func.func @main() -> tensor<{shape}f32> {{
+          %x = stablehlo.iota dim = 0 : tensor<{shape}f32>
+          return %x : tensor<{shape}f32>
+        }}""")
+
+
 def test_lowering_needs_static_shapes():
     module, _ = model(op.Neg(fed(X.feed, [None, 3], name="x")))
     with pytest.raises(tfopt.Error, match=r"input 'x:0' has shape \[\?, 3\]; fix it with --shape"):

@@ -120,7 +120,12 @@ def _spec(type: Attribute) -> Spec:
     shape = shape_of(type)
     if shape is None or any(size is None or size < 0 for size in shape):
         raise Error(f"{type} needs a static shape; lower the program for concrete shapes")
-    return Spec(dtype_of(type), cast(tuple[int, ...], shape))
+    spec = Spec(dtype_of(type), cast(tuple[int, ...], shape))
+    # NumPy's limits, which hold for an empty array too.
+    require(spec.rank <= 32, f"a tensor may have at most 32 dimensions, not {spec.rank}")
+    if math.prod(filter(None, shape)) * spec.dtype.itemsize >= 2**63:
+        raise Error(f"a tensor of {spec} is too large to address")
+    return spec
 
 
 def kind(dtype: np.dtype) -> str:
