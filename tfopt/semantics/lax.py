@@ -130,9 +130,9 @@ def convolution(
     )
 
 
-def applying(op: type[hlo.HloOp]) -> Function:
-    """A region of just one op."""
-    return lambda x, y: [x.apply(op, y)]
+def applying(*ops: type[hlo.HloOp]) -> Function:
+    """A region that merges each total with its element by just one op."""
+    return lambda *scalars: list(map(Tensor.apply, scalars, ops, scalars[len(ops) :]))
 
 
 def _identity(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:

@@ -38,9 +38,8 @@ class ProgramLowering:
         self._arena.name_hint = "arena"
         self._places: dict[SSAValue, _Place] = {}
         for value, argument in zip(ends, self._entry.args, strict=False):
-            self._places.setdefault(
-                self._storage[value], _Place(argument)
-            )  # a variable comes twice
+            # A variable comes twice, and stays in its first buffer.
+            self._places.setdefault(self._storage[value], _Place(argument))
         self._views: dict[Hashable, SSAValue] = {}
         self._kernels: dict[Hashable, func.FuncOp] = {}
 

@@ -19,11 +19,9 @@ from tfopt.lowering.hlo_to_loop.space import row_major
 def scatter(op: hlo.Scatter, buffers: Buffers, targets: Sequence[SSAValue]) -> Iterable[Operation]:
     """An element that is out of bounds is clamped, and what lies there is written back."""
     x, (indices, *updates) = op.operands[0], op.operands[len(targets) :]
-    numbers, shape, slices = (
-        op.params["scatter_dimension_numbers"],
-        op.spec.shape,
-        Spec.of(updates[0]),
-    )
+    numbers = op.params["scatter_dimension_numbers"]
+    shape, slices = op.spec.shape, Spec.of(updates[0])
+    dtypes = [Spec.of(result).dtype for result in op.results]
     if not (op.spec.size and slices.size):
         return []
     axes, _ = hlo.Addressing.of(numbers, op.spec, Spec.of(indices))
@@ -34,12 +32,11 @@ def scatter(op: hlo.Scatter, buffers: Buffers, targets: Sequence[SSAValue]) -> I
     may_collide = any(
         d in vectors and a.along is not None and window[a.along] > 1 for d, a in enumerate(axes)
     )
+    window_loop = loop.For if may_collide else loop.Parallel
 
     def fill(builder: Builder, position: Index) -> None:
         positions, place, inside = builder.positions, Index(), list[Number]()
-        nest = (loop.For if may_collide else loop.Parallel).make(
-            positions.axes(op, math.prod(window))
-        )
+        nest = window_loop.make(positions.axes(op, math.prod(window)))
         step, block = positions.enter(nest, op, builder.block), nest.block
 
         def locate(box: Box) -> Index:
@@ -47,9 +44,8 @@ def scatter(op: hlo.Scatter, buffers: Buffers, targets: Sequence[SSAValue]) -> I
             return in_batch + positions.locate(step, Box(window, box.strides))
 
         for d, (axis, stride) in enumerate(zip(axes, row_major(shape), strict=True)):
-            coordinate = locate(
-                Box.along(slices.shape, {} if axis.along is None else {axis.along: 1})
-            )
+            steps = {} if axis.along is None else {axis.along: 1}
+            coordinate = locate(Box.along(slices.shape, steps))
             if d in vectors:
                 coordinate += Index.of(builder.integer(indices, locate(vectors[d])).value)
                 number = positions.number(coordinate)
@@ -57,15 +53,12 @@ def scatter(op: hlo.Scatter, buffers: Buffers, targets: Sequence[SSAValue]) -> I
                 coordinate = positions.clamped(number, shape[d])
             place += coordinate * stride
         given = [builder.element(update, locate(Box.whole(slices.shape))) for update in updates]
-        dtypes = [Spec.of(result).dtype for result in op.results]
-        old = [
-            elements.load(block, t, place, dtype) for t, dtype in zip(targets, dtypes, strict=True)
-        ]
+        pairs = zip(targets, dtypes, strict=True)
+        old = [elements.load(block, target, place, dtype) for target, dtype in pairs]
         new = builder.apply(op.body, [*old, *given], block)
         if inside:
-            holds = functools.reduce(
-                Number.__and__, (Number(x.value, block.add_op) for x in inside)
-            )
+            tests = (Number(test.value, block.add_op) for test in inside)
+            holds = functools.reduce(Number.__and__, tests)
             new = [elements.select(holds, *pair) for pair in zip(new, old, strict=True)]
         for target, element in zip(targets, new, strict=True):
             elements.store(block, target, place, element)

@@ -35,10 +35,8 @@ class Output:
 
     def declare(self, value: Elements) -> str:
         """A symbol for constant data, which stays outside LLVM and is linked in."""
-        name, type = (
-            f"constant{len(self.globals)}",
-            llvm.LLVMArrayType(Spec.of(value.type).nbytes, i8),
-        )
+        name = f"constant{len(self.globals)}"
+        type = llvm.LLVMArrayType(Spec.of(value.type).nbytes, i8)
         self.globals.append(
             llvm.GlobalOp(type, name, "external", constant=True, value=value, alignment=CACHE_LINE)
         )

@@ -111,12 +111,8 @@ class _Scope:
 
     def settle(self, homes: Sequence[SSAValue | None]) -> None:
         """Have each result end in the buffer of its home, or without one in a buffer of its own."""
-        end, origins, taken, astray = (
-            terminator(self._block),
-            self.origins,
-            set[SSAValue](),
-            list[int](),
-        )
+        end, origins = terminator(self._block), self.origins
+        taken, astray = set[SSAValue](), list[int]()
         for position, (source, home) in enumerate(zip(origins, homes, strict=True)):
             if source in taken or not (source is home or self._can_be_made_in(source, home)):
                 astray.append(position)

@@ -11,7 +11,8 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from tfopt.dialects import hlo
 from tfopt.dialects.module import needs
 from tfopt.dialects.types import Spec
-from tfopt.semantics.builders import Emitter, Tensor
+from tfopt.semantics import lax
+from tfopt.semantics.builders import Emitter
 from tfopt.transforms.passes import TensorPass, unfused_ops
 
 _MOST_RESULTS = 4  # each needs several registers for its partial results
@@ -69,11 +70,7 @@ def _bring_together(first: Operation, second: Operation) -> bool:
 
 
 def _merge(*ops: hlo.Reduce) -> hlo.Reduce:
-    combiners = [combiner for op in ops for combiner in op.combiners or ()]
-
-    def combine(*scalars: Tensor) -> list[Tensor]:
-        return list(map(Tensor.apply, scalars, combiners, scalars[len(combiners) :]))
-
+    combine = lax.applying(*(combiner for op in ops for combiner in op.combiners or ()))
     emitter = Emitter(InsertPoint.before(ops[0]))
     emitter.location = ops[0].location
     tensors = [x for op in ops for x in op.operands[: len(op.results)]]

@@ -45,11 +45,8 @@ class _Panels:
         return [*outer, *(d for d in range(len(self.shape) + 1) if d not in (*outer, lane)), lane]
 
     @property
-    def _padded_shape(self) -> list[int]:
-        return [
-            size + (-size % self.width if d == self.column else 0)
-            for d, size in enumerate(self.shape)
-        ]
+    def _padding(self) -> list[int]:
+        return [-size % self.width if d == self.column else 0 for d, size in enumerate(self.shape)]
 
     @property
     def moves_data(self) -> bool:
@@ -57,16 +54,13 @@ class _Panels:
         return order != sorted(order)
 
     def pack(self, x: Tensor) -> Tensor:
-        edges = [
-            (0, padded - size) for padded, size in zip(self._padded_shape, self.shape, strict=True)
-        ]
-        return lax.transpose(
-            lax.reshape(lax.pad(x, x.scalar(0), edges), self._cut_shape), self._order
-        )
+        padded = lax.pad(x, x.scalar(0), [(0, extra) for extra in self._padding])
+        return lax.transpose(lax.reshape(padded, self._cut_shape), self._order)
 
     def unpack(self, packed: Tensor) -> Tensor:
         cut = lax.transpose(packed, np.argsort(self._order).tolist())
-        return lax.crop(lax.reshape(cut, self._padded_shape), self.shape)
+        padded = lax.reshape(cut, np.add(self.shape, self._padding).tolist())
+        return lax.crop(padded, self.shape)
 
 
 @dataclass(frozen=True)
@@ -80,15 +74,7 @@ class PackWeights(TensorPass):
         target, block = targets.named(self.target), function.body.block
         for fusion in [op for op in steps(block) if isinstance(op, hlo.Fusion)]:
             for op in [op for op in fusion.body.ops if isinstance(op, hlo.Contraction)]:
-                weights = op.operands[1]
-                if isinstance(weights, BlockArgument) and weights.has_one_use():
-                    source = fusion.operands[weights.index]
-                    is_free = (
-                        constant_value(source) is not None
-                        or outermost(fusion, source) is not fusion
-                    )
-                    if (panels := _panels(op, is_free, target)) and panels.moves_data:
-                        _pack_operand(fusion, op, weights, panels)
+                _pack_weights(fusion, op, target)
         Fuse().run_on(function)  # the packing of operands that are not constant
 
 
@@ -121,13 +107,18 @@ def _panels(op: hlo.Contraction, is_free: bool, target: targets.Target) -> _Pane
     return _Panels(rhs.shape, column, batch, product.best_tile(target).columns)
 
 
-def _pack_operand(
-    fusion: hlo.Fusion, op: hlo.Contraction, weights: BlockArgument, panels: _Panels
-) -> None:
+def _pack_weights(fusion: hlo.Fusion, op: hlo.Contraction, target: targets.Target) -> None:
+    weights = op.operands[1]
+    if not (isinstance(weights, BlockArgument) and weights.has_one_use()):
+        return
     source = fusion.operands[weights.index]
-    outside = Emitter(InsertPoint.before(outermost(fusion, source)))
+    array, place = constant_value(source), outermost(fusion, source)
+    panels = _panels(op, array is not None or place is not fusion, target)
+    if not (panels and panels.moves_data):
+        return
+    outside = Emitter(InsertPoint.before(place))
     outside.location = fusion.location
-    if (array := constant_value(source)) is not None:
+    if array is not None:
         packed = outside.constant(panels.pack(Evaluator().constant(array)).value)
     else:
         packed = panels.pack(outside.wrap(source))

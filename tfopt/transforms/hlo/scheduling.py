@@ -10,7 +10,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from tfopt.dialects import hlo
 from tfopt.dialects.module import needs, updated_in_place
 from tfopt.dialects.types import Spec
-from tfopt.transforms.hlo.storage import overwritten, steps, unreshaped
+from tfopt.transforms.hlo.storage import blocks, overwritten, unreshaped
 from tfopt.transforms.passes import TensorPass
 
 
@@ -21,16 +21,18 @@ class ScheduleMemory(TensorPass):
     name = "schedule-memory"
 
     def run_on(self, function: FuncOp) -> None:
-        ends = [op for op in steps(function.body.block) if op.next_op is None]
-        for block in filter(None, (end.parent for end in ends)):
-            *ops, end = block.ops
-            if any(isinstance(op, hlo.Fusion) for op in ops):
-                order = min(
-                    ops, _Memory(block).greedy_order(), key=lambda o: _Memory(block).cost(o)
-                )
-                for op in order if order is not ops else ():
-                    op.detach()
-                    block.insert_op_before(op, end)
+        for block in blocks(function.body.block):
+            if any(isinstance(op, hlo.Fusion) for op in block.ops):
+                _reorder(block)
+
+
+def _reorder(block: Block) -> None:
+    *ops, end = block.ops
+    order = _Memory(block).greedy_order()
+    if _Memory(block).cost(order) < _Memory(block).cost(ops):
+        for op in order:
+            op.detach()
+            block.insert_op_before(op, end)
 
 
 class _Memory:
@@ -54,10 +56,8 @@ class _Memory:
         if isinstance(loop, hlo.While) and block is loop.body.block:
             replaced = dict(enumerate(block.args))
         for position, old in replaced.items():  # new state takes the place of the old
-            if (
-                isinstance(op := unreshaped(end.operands[position]).owner, Operation)
-                and op in self._victims
-            ):
+            op = unreshaped(end.operands[position]).owner
+            if isinstance(op, Operation) and op in self._victims:
                 self._victims[op].add(old)
 
     def cost(self, order: Sequence[Operation]) -> tuple[int, int]:

@@ -59,6 +59,12 @@ def steps(block: Block) -> Iterator[Operation]:
             yield from steps(region.block)
 
 
+def blocks(block: Block) -> list[Block]:
+    """A block, and those of the loops and branches under it."""
+    nested = (op for op in steps(block) if isinstance(op, hlo.ControlFlow))
+    return [block, *(region.block for op in nested for region in op.regions)]
+
+
 class Storage:
     """`storage[value]` is one value that stands for all those that must share a buffer."""
 

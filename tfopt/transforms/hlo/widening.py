@@ -43,11 +43,7 @@ def _reduction(
 ) -> list[Tensor] | None:
     if not (combiners := op.combiners):
         return None
-
-    def merge(*scalars: Tensor) -> list[Tensor]:
-        return list(map(Tensor.apply, scalars, combiners, scalars[len(combiners) :]))
-
-    return _widened(op, *operands, **{**params, "regions": [merge]})
+    return _widened(op, *operands, **{**params, "regions": [lax.applying(*combiners)]})
 
 
 @dataclass(frozen=True)

@@ -32,27 +32,31 @@ class ParallelizeLoops(Pass):
 
     def _mark(self, block: Block, target: targets.Target) -> None:
         for nest in nests_in(block):
-            if not isinstance(nest, loop.Parallel) or any(
-                a.mode == Mode.THREADS for a in nest.loops.data
-            ):
+            is_shared = any(axis.mode == Mode.THREADS for axis in nest.loops.data)
+            if is_shared or not isinstance(nest, loop.Parallel):
                 continue
-            work = sum(
-                times * _instructions(op, target)
-                for op, times in executions(nest.block, nest.trips)
-            )
             if nest.trips == 1:
                 self._mark(nest.block, target)
-            elif work >= self.min_work:
-                iterations = 1
-                for variable, axis in nest.axes.items():
-                    if axis.mode != Mode.SERIAL or iterations >= _ENOUGH_ITERATIONS:
-                        break
-                    set_modes(nest, {variable: Mode.THREADS})
-                    iterations *= axis.extent
+            elif _work(nest, target) >= self.min_work:
+                _share_outer_axes(nest)
+
+
+def _share_outer_axes(nest: loop.Parallel) -> None:
+    iterations = 1
+    for variable, axis in nest.axes.items():
+        if axis.mode != Mode.SERIAL or iterations >= _ENOUGH_ITERATIONS:
+            break
+        set_modes(nest, {variable: Mode.THREADS})
+        iterations *= axis.extent
+
+
+def _work(nest: loop.Nest, target: targets.Target) -> int:
+    runs = executions(nest.block, nest.trips)
+    return sum(times * _instructions(op, target) for op, times in runs)
 
 
 def _instructions(op: Operation, target: targets.Target) -> int:
-    if not (isinstance(op, loop.Access | loop.Arithmetic) and not isinstance(op, loop.Broadcast)):
+    if isinstance(op, loop.Broadcast) or not isinstance(op, loop.Access | loop.Arithmetic):
         return 1
     type = (op.value if isinstance(op, loop.Access) else op.result).type
     return math.ceil((loop.lanes_of(type) or 1) / target.lanes(dtype_of(type).itemsize))

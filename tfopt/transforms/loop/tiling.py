@@ -150,10 +150,8 @@ class _Scheduler:
         ]
         extent = self._axes[column].extent
         if not choices:
-            size = (
-                Product(1, extent, reduction.trips, self._itemsize).best_tile(self._target).columns
-            )
-            tile(self._nest, {column: Cut(size, Mode.VECTOR, self._lanes)})
+            size = Product(1, extent, reduction.trips, self._itemsize).best_tile(self._target)
+            tile(self._nest, {column: Cut(size.columns, Mode.VECTOR, self._lanes)})
             return
         row, weights = max(choices, key=lambda choice: self._axes[choice[0]].extent)
         inputs = next(index for index in loads if index[row])

@@ -8,11 +8,12 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import hlo
 from tfopt.dialects.base import name_of
-from tfopt.dialects.module import block_of, needs
+from tfopt.dialects.module import needs
 from tfopt.transforms.hlo.fusion.planner import ANCHORS, Kernel, plan
-from tfopt.transforms.hlo.storage import overwritten, steps
+from tfopt.transforms.hlo.storage import blocks, overwritten
 from tfopt.transforms.passes import TensorPass, unfused_ops
 from tfopt.transforms.prune import remove_dead_ops
+from tfopt.transforms.terms import unviewed
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Fuse(TensorPass):
             elif not isinstance(op, hlo.Fusion):
                 _sink_operands(op)
         remove_dead_ops(function.body.block)
-        for block in dict.fromkeys(filter(None, (op.parent for op in steps(function.body.block)))):
+        for block in blocks(function.body.block):
             _fuse(block)
         remove_dead_ops(function.body.block)
 
@@ -36,19 +37,15 @@ class Fuse(TensorPass):
 def _sink_operands(op: Operation) -> None:
     """Bring into the op's region those values from outside that cost nothing to make again."""
     for position, value in enumerate(op.operands):
-        if (
-            block_of(value) is not op.parent
-            and isinstance(value.owner, Operation)
-            and _is_free(value)
-        ):
-            Rewriter.insert_op(copy := value.owner.clone(), InsertPoint.before(op))
+        maker = value.owner
+        if isinstance(maker, Operation) and maker.parent is not op.parent and _reads_nothing(value):
+            Rewriter.insert_op(copy := maker.clone(), InsertPoint.before(op))
             op.operands[position] = copy.results[0]
             _sink_operands(copy)
 
 
-def _is_free(value: SSAValue) -> bool:
-    while isinstance(op := value.owner, hlo.View):
-        value = op.operands[0]
+def _reads_nothing(value: SSAValue) -> bool:
+    op = unviewed(value).owner
     return isinstance(op, hlo.Iota) or (isinstance(op, hlo.Constant) and op.value.is_splat)
 
 
