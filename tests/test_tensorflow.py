@@ -35,7 +35,8 @@ def slot_of(argument):
 def test_an_op_has_the_registered_operands_attributes_and_defaults(name):
     row, definition = graph.OPS[name].ROW, registered(name)
     for slots, arguments in (
-        (row.slots, definition.input_arg),
+        # Only quantized kernels on a GPU take `host_args`.
+        (row.slots, [arg for arg in definition.input_arg if arg.name != "host_args"]),
         (row.results, definition.output_arg),
     ):
         assert [(s.role == "ref", s.length, s.type) for s in slots] == list(map(slot_of, arguments))

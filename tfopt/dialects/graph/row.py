@@ -48,14 +48,14 @@ class Slot(NamedTuple):
     """
 
     name: str
-    role: str  # "const", "hint", "ref" or ""
+    role: str  # "const", "hint", "ref", "optional" (a list that may be empty) or ""
     length: str  # for a list, the attribute that holds its length in a GraphDef; "*" if `type` does
     type: str
 
     @staticmethod
     def parse(text: str) -> "Slot":
         match = re.fullmatch(
-            r"(?:(\w+): )?(?:(const|hint|ref) )?(?:(\w+)\*|(\*))?(\w+)", text.strip()
+            r"(?:(\w+): )?(?:(const|hint|ref|optional) )?(?:(\w+)\*|(\*))?(\w+)", text.strip()
         )
         assert match, f"not an operand: {text!r}"
         return Slot(match[1] or "output", match[2] or "", match[3] or match[4] or "", match[5])
@@ -115,7 +115,8 @@ class Row:
         lists = [slot for slot in self.slots if slot.length]
         spare = count - len(self.slots) + len(lists)
         length = spare // len(lists) if lists else 0
-        fits = spare == length * len(lists) and all(length >= (not s.is_mixed) for s in lists)
+        least = any(not slot.is_mixed and slot.role != "optional" for slot in lists)
+        fits = spare == length * len(lists) and length >= least
         names = ", ".join(slot.name for slot in self.slots)
         require(fits, f"takes ({names}), but has {count} input(s)")
         return [slot for slot in self.slots for _ in range(length if slot.length else 1)]

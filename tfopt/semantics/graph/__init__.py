@@ -3,6 +3,7 @@
 from tfopt.semantics.graph import (  # noqa: F401
     arithmetic,
     arrays,
+    audio,
     blocks,
     conversions,
     convolutions,
@@ -10,6 +11,7 @@ from tfopt.semantics.graph import (  # noqa: F401
     diagonals,
     fourier,
     functions,
+    fused,
     indexing,
     lists,
     matrices,

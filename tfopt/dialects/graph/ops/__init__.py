@@ -4,6 +4,7 @@ from tfopt.dialects.graph.base import OPS, GraphOp
 from tfopt.dialects.graph.ops import (
     arithmetic,
     arrays,
+    audio,
     blocks,
     conversions,
     debugging,
@@ -11,6 +12,7 @@ from tfopt.dialects.graph.ops import (
     fourier,
     frames,
     functions,
+    fused,
     indexing,
     lists,
     matrices,
