@@ -1,15 +1,15 @@
 """Layers, their gradients, images and audio, compiled and interpreted, against TensorFlow."""
 
+import functools
 import importlib
 from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from graphs import fed, model, noise, op
+from graphs import Node, fed, model, noise, op
 from support import assert_close
 
 import tfopt
-from tfopt.dialects.module import signature
 
 pytestmark = pytest.mark.skipif(not find_spec("tensorflow"), reason="needs TensorFlow")
 
@@ -103,23 +103,38 @@ def fused_and_audio():
     yield op.Mfcc(power, fed(np.int32(16000)), filterbank_channel_count=20)
 
 
-def tensorflow_results(module, inputs, tmp_path):
-    tf = importlib.import_module("tensorflow").compat.v1
-    tfopt.save(module, tmp_path / "model.pb")
-    ports = signature(module)
-    config = tf.ConfigProto()
+def tensorflow_results(outputs):
+    tf = importlib.import_module("tensorflow")
+    library = importlib.import_module("tensorflow.python.framework.op_def_library")
+    registry = importlib.import_module("tensorflow.python.framework.op_def_registry")
+
+    @functools.cache
+    def build(node):
+        if node.type in ("Placeholder", "Const"):
+            return [tf.constant(node.attributes.get("value", node.feed))]
+        inputs, operands = list(map(tensor, node.inputs)), {}
+        for arg in registry.get(node.type).input_arg:
+            count = len(inputs) if arg.number_attr or arg.type_list_attr else None
+            operands[arg.name] = (
+                inputs.pop(0) if count is None else [inputs.pop(0) for _ in range(count)]
+            )
+        return tf.nest.flatten(
+            library.apply_op(node.type, node.name, **operands, **node.attributes)
+        )
+
+    def tensor(value):
+        return build(value)[0] if isinstance(value, Node) else build(value.node)[value.index]
+
+    config = tf.compat.v1.ConfigProto()
     config.graph_options.rewrite_options.disable_meta_optimizer = True
-    with tf.Graph().as_default(), tf.Session(config=config) as session:
-        tf.import_graph_def(tf.GraphDef.FromString((tmp_path / "model.pb").read_bytes()), name="")
-        feeds = {f"{port.name}:0": x for port, x in zip(ports.inputs, inputs, strict=True)}
-        names = [port.name if ":" in port.name else f"{port.name}:0" for port in ports.outputs]
-        return list(map(np.asarray, session.run(names, feeds)))
+    with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
+        return session.run(list(map(tensor, outputs)))
 
 
 @pytest.mark.parametrize("family", [convolutions, pools, resizes, normalizations, fused_and_audio])
-def test_results_are_tensorflows(family, tmp_path):
-    module, inputs = model(*family())
-    expected = tensorflow_results(module, inputs, tmp_path)
+def test_results_are_tensorflows(family):
+    outputs = list(family())
+    (module, inputs), expected = model(*outputs), tensorflow_results(outputs)
     assert_close(tfopt.interpret(module)(*inputs), expected)
     program = tfopt.compile(module)
     assert_close(program(*inputs), expected)
