@@ -10,6 +10,7 @@ from graphs import Node, fed, model, noise, op
 from support import assert_close
 
 import tfopt
+from tfopt.dialects import graph
 
 pytestmark = pytest.mark.skipif(not find_spec("tensorflow"), reason="needs TensorFlow")
 
@@ -87,7 +88,8 @@ def normalizations():
     x, slope, vector = data(*IMAGE), fed(noise(*IMAGE)[::-1]), fed(abs(noise(4)))
     for training in (True, False):
         y = op.FusedBatchNormV3(x, *[vector] * 4, is_training=training)
-        by = op.FusedBatchNormGradV3(slope, x, vector, y[3], y[4], y[5], is_training=training)
+        saved = (y[3], y[4]) if training else (vector, vector)  # as TensorFlow's gradient does
+        by = op.FusedBatchNormGradV3(slope, x, vector, *saved, y[5], is_training=training)
         yield from (by[0], by[1], by[2])
     local = dict(depth_radius=1, alpha=0.3, beta=0.75)
     yield op.LRNGrad(slope, x, op.LRN(x, **local), **local)
@@ -112,15 +114,16 @@ def tensorflow_results(outputs):
     def build(node):
         if node.type in ("Placeholder", "Const"):
             return [tf.constant(node.attributes.get("value", node.feed))]
-        inputs, operands = list(map(tensor, node.inputs)), {}
-        for arg in registry.get(node.type).input_arg:
+        inputs, definition = list(map(tensor, node.inputs)), registry.get(node.type)
+        row = graph.OPS[node.type].ROW
+        operands = dict.fromkeys(row.attributes | row.result_dtypes)  # None asks for the default
+        operands.pop("num_host_args", None)
+        for arg in definition.input_arg:
             count = len(inputs) if arg.number_attr or arg.type_list_attr else None
             operands[arg.name] = (
                 inputs.pop(0) if count is None else [inputs.pop(0) for _ in range(count)]
             )
-        return tf.nest.flatten(
-            library.apply_op(node.type, node.name, **operands, **node.attributes)
-        )
+        return tf.nest.flatten(library.apply_op(node.type, node.name, **operands | node.attributes))
 
     def tensor(value):
         return build(value)[0] if isinstance(value, Node) else build(value.node)[value.index]

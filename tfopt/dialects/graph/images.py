@@ -128,7 +128,7 @@ def pool(x: Operand, *, ksize: Sequence[int], window: Window, data_format: str) 
 
 def sizes_in(sizes: Operand, count: int) -> Dims:
     """The dimensions that a `const` operand lists."""
-    agree(*with_rank(sizes, 1, "the sizes"), count, "the number of sizes and of dimensions")
+    agree(with_rank(sizes, 1, "the sizes")[0], count, "the number of sizes and of dimensions")
     if sizes.value is None:
         return (None,) * count
     require(sizes.value.min() >= 0, f"{sizes.value.tolist()} is not a shape")

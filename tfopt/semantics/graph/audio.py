@@ -82,9 +82,8 @@ def cepstrum(
     bins = lax.iota(x.builder, (x.shape[2], 1), 0, np.float64)
     step = 0.5 * lax.convert(rate, np.float64) / (x.shape[2] - 1)
     run.check(high / step < x.shape[2], "upper_frequency_limit is above half of the sample rate")
-    peaks, spacing = np.linspace(
-        *np.log1p(np.array([low, high]) / _MEL_BREAK), bands + 2, retstep=True
-    )
+    peaks = np.linspace(np.log1p(low / _MEL_BREAK), np.log1p(high / _MEL_BREAK), bands + 2)
+    spacing = float(peaks[1] - peaks[0])
     mels = (bins * step / _MEL_BREAK).apply(hlo.LogPlusOne)
     triangles = lax.maximum(1 - abs(mels - x.builder.constant(peaks[1:-1])) / spacing, 0)
     weights = lax.select((bins > low / step + 0.5) & (bins <= high / step), triangles, 0)

@@ -87,5 +87,6 @@ def product(
 @meaning(ops._FusedBatchNormEx)
 def batch_norm(*operands: Any, activation_mode: str, op: GraphOp) -> list[Tensor]:
     y, *statistics = call_with(networks.batch_norm, operands[:-1], op.params)
-    y = sum(operands[-1], y)
+    for side in operands[-1]:
+        y += side
     return [lax.maximum(y, 0) if activation_mode == "Relu" else y, *statistics]

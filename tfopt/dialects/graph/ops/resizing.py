@@ -34,7 +34,8 @@ def _original(gradient: Operand, x: Operand) -> Shape:
 def _box_count(boxes: Operand, each: Operand) -> int | None:
     count, corners = with_rank(boxes, 2, "the boxes")
     require(corners in (4, None), "boxes must have 4 columns")
-    return agree(count, *with_rank(each, 1, "what goes with the boxes"), "the numbers of boxes")
+    (length,) = with_rank(each, 1, "what goes with the boxes")
+    return agree(count, length, "the numbers of boxes")
 
 
 def _crops(x: Operand, boxes: Operand, owners: Operand, size: Operand, *, method: str) -> Shape:

@@ -18,7 +18,7 @@ Rule = Callable[..., Shape]
 
 
 def windowed(name: str, signature: str, rule: Any, **attributes: Any) -> type[GraphOp]:
-    usual = dict(strides=tuple, padding=str, data_format="NHWC", window=Window.of)
+    usual: dict[str, Any] = dict(strides=tuple, padding=str, data_format="NHWC", window=Window.of)
     return define(name, signature, rule, **(usual | attributes))
 
 
@@ -105,9 +105,9 @@ def _dilation(x: Operand, filter: Operand, *, window: Window) -> Shape:
 
 
 def _patches(x: Operand, *, ksizes: Sequence[int], window: Window, data_format: str) -> Shape:
-    *places, depth = images.pool(x, ksize=ksizes, window=window, data_format=data_format) or ()
+    dims = images.pool(x, ksize=ksizes, window=window, data_format=data_format) or ()
     require(ksizes[0] == ksizes[-1] == 1, "a patch cannot span the batch or the channels")
-    return *places, product([depth, *ksizes])
+    return *dims[:-1], product([*dims[-1:], *ksizes])
 
 
 _PLANE: dict[str, Any] = dict(explicit_paddings=(), dilations=(1,) * 4)
