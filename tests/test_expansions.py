@@ -339,3 +339,20 @@ def test_a_kernel_that_was_fused_too_early_is_taken_apart(module):
 def test_lowering_refuses_the_options_that_it_would_miss(module):
     with pytest.raises(tfopt.Error, match="run --expand-ops before --fuse"):
         after("fuse,insert-copies,assign-buffers,lower-hlo-to-loop", module)
+
+
+def test_a_reducer_may_call_a_function_that_was_fused():
+    source = """!i = tensor<i32>
+    func.func private @merge(%a: !i, %b: !i) -> !i {
+      %c = stablehlo.xor %a, %b : !i
+      return %c : !i
+    }
+    func.func @main(%x: tensor<9xi32>, %start: !i) -> !i {
+      %y = "stablehlo.reduce"(%x, %start) <{dimensions = array<i64: 0>}> ({
+      ^bb0(%a: !i, %b: !i):
+        %c = func.call @merge(%a, %b) : (!i, !i) -> !i
+        stablehlo.return %c : !i
+      }) : (tensor<9xi32>, !i) -> !i
+      return %y : !i
+    }"""
+    assert_agrees(after("fuse", source))

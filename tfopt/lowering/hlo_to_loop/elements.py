@@ -95,6 +95,9 @@ def apply_region(
                     known[op.result] = find(op.operands[0])
                 case hlo.Elementwise() if is_scalar:
                     known[op.result] = apply(block, op, list(map(find, op.operands)))
+                case hlo.Fusion() if is_scalar:  # from a function that was fused, then inlined
+                    results = apply_region(block, op.body, list(map(find, op.operands)), outer)
+                    known.update(zip(op.results, results, strict=True))
                 case _:
                     raise Error("this region may hold only elementwise ops on scalars")
     return list(map(find, hlo.returned(region)))
