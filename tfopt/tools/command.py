@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import gc
 import os
 import re
 import sys
@@ -27,6 +28,8 @@ def command(body: Callable[[list[str]], None]) -> Callable[..., int]:
 
     @functools.wraps(body)
     def main(arguments: Arguments = None) -> int:
+        if arguments is None:  # the process is ours: spare the collector all that was imported
+            gc.freeze()
         try:
             body(list(sys.argv[1:] if arguments is None else arguments))
             sys.stdout.flush()
