@@ -168,6 +168,7 @@ def test_a_wav_file_is_decoded_and_padded():
     )
     audio, rate = program(np.array(contents.getvalue(), object))
     assert (audio.tolist(), rate) == ([[0.5, 0.5], [-1, -1], [0, 0]], 8000)
+    assert program.host_ops == ("DecodeWav",)
     for damaged in (contents.getvalue()[:-1], contents.getvalue()[:20], b"not a sound"):
         with pytest.raises(tfopt.Error, match="WAV file"):
             program(np.array(damaged, object))

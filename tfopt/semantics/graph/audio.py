@@ -10,7 +10,7 @@ from tfopt.dialects import hlo
 from tfopt.dialects.graph import ops
 from tfopt.errors import Error, require
 from tfopt.semantics import lax
-from tfopt.semantics.builders import Builder, Tensor
+from tfopt.semantics.builders import Tensor
 from tfopt.semantics.graph.table import meaning
 from tfopt.semantics.run import Run
 
@@ -20,9 +20,10 @@ _MEL_BREAK = 700.0  # in Hz
 
 @meaning(ops.DecodeWav)
 def decode_wav(
-    contents: np.ndarray, *, desired_channels: int, desired_samples: int, builder: Builder
+    contents: np.ndarray, *, desired_channels: int, desired_samples: int, run: Run
 ) -> list[Tensor]:
     """Missing samples are zeros, and missing channels repeat the last."""
+    run.require_host()  # a string is always known, but each sound must not be compiled in
     try:
         with wave.open(io.BytesIO(contents.item())) as file:
             channels, width, rate, count, *_ = file.getparams()
@@ -36,7 +37,7 @@ def decode_wav(
         samples = np.pad(samples[:desired_samples], [(0, max(desired_samples - count, 0)), (0, 0)])
     if desired_channels >= 0:
         samples = samples.take(np.arange(desired_channels), 1, mode="clip")
-    return [builder.constant(samples), builder.constant(np.array(rate).astype(np.int32))]
+    return [run.builder.constant(samples), run.builder.constant(np.array(rate).astype(np.int32))]
 
 
 @meaning(ops.AudioSpectrogram)
