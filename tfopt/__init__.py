@@ -11,9 +11,10 @@ from tfopt.errors import Error
 
 if TYPE_CHECKING:
     from tfopt import jax as jax
+    from tfopt.backends.saving import save
     from tfopt.execution.api import compile, interpret
     from tfopt.execution.program import Program
-    from tfopt.formats.files import load, save
+    from tfopt.formats.files import load
     from tfopt.transforms.optimizer import optimize
 
 __all__ = ["load", "optimize", "save", "compile", "interpret", "Program", "Error"]
@@ -21,7 +22,7 @@ __all__ = ["load", "optimize", "save", "compile", "interpret", "Program", "Error
 # Imported on first use, because xDSL and LLVM take a good part of a second to load.
 _HOMES = {
     "load": "formats.files",
-    "save": "formats.files",
+    "save": "backends.saving",
     "optimize": "transforms.optimizer",
     "compile": "execution.api",
     "interpret": "execution.api",

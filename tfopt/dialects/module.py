@@ -39,6 +39,7 @@ INIT = "tfopt.init"  # nodes that run once, before the first call; @init returns
 LIBRARY = (
     "tfopt.library"  # a FunctionDefLibrary of what opaque ops refer to, under the file's names
 )
+PRODUCER = "tfopt.producer"  # the GraphDef version of the file that the graph came from
 VARIABLES = "tfopt.variables"  # from HLO on: further arguments, and further results in their place
 CHECKS = "tfopt.checks"  # from HLO on: messages, one of which a last result may choose
 ARENA_BYTES = "tfopt.arena_bytes"  # set once buffers are assigned

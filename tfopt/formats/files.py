@@ -1,15 +1,17 @@
-"""`load` and `save`: which format a file has."""
+"""Reading and writing models: which format a file has."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
 from tfopt.dialects.base import named
-from tfopt.dialects.module import INIT, require_module, texts
+from tfopt.dialects.module import INIT, input_ports, texts
 from tfopt.dialects.module import signature as signature_of
 from tfopt.errors import Error, require, within
 from tfopt.formats import disk, foreign, mlir
+from tfopt.formats.binding import bind_inputs
 from tfopt.formats.disk import PathLike, replacing
 
 Names = Sequence[str] | str | None
@@ -25,6 +27,7 @@ def load(
     signature: str | None = None,
     init: Names = None,
     tags: Names = None,
+    bind: Mapping[str, Any] | None = None,
 ) -> ModuleOp:
     """Read a SavedModel (its folder), a GraphDef (.pb, .pbtxt) or MLIR text (.mlir).
 
@@ -32,8 +35,33 @@ def load(
     default they are the signature's, or else the placeholders and the nodes that nothing consumes.
     Any tensor can be an input. `init` names nodes that run once, before the first call.
     `tags` and `signature` choose within a SavedModel; by default "serve" and "serving_default".
+    `bind` gives values to tensors, such as `{"is_training": False}`, which are then constants.
     """
     path = disk.as_path(path)
+    if bind is None:
+        return _read(path, inputs, outputs, signature, init, tags)
+    require(isinstance(bind, Mapping), "bind must be a dictionary of names and values")
+    if (fed := _names("inputs", inputs)) is None or path.suffix.lower() == ".mlir":
+        module = _read(path, None, outputs, signature, init, tags)
+        own = [port.name for port in input_ports(module)]
+    else:
+        module, own = None, fed
+    known = {name.removesuffix(":0") for name in own}
+    others = [
+        name for name in _names("bind", list(bind)) or () if name.removesuffix(":0") not in known
+    ]
+    if module is None or others:
+        module = _read(path, [*own, *others], outputs, signature, init, tags)
+    with within(str(path)):
+        bind_inputs(module, bind)
+        if path.suffix.lower() == ".mlir" and fed is not None:
+            _require_same_ends(module, fed, None)
+    return module
+
+
+def _read(
+    path: Path, inputs: Names, outputs: Names, signature: str | None, init: Names, tags: Names
+) -> ModuleOp:
     with within(str(path)):
         file = model_file(path)
         data = disk.read(file)
@@ -127,11 +155,20 @@ def _require_same_ends(
         require(is_same, f"an MLIR file fixes its {what}, which are {names}")
 
 
-def save(module: ModuleOp, path: PathLike) -> None:
-    """Write a module of any stage as MLIR text. The file is replaced whole or not at all."""
-    require_module(module)
-    require(
-        disk.as_path(path).suffix.lower() == ".mlir", f"{path}: only .mlir files can be written"
-    )
+def is_graphdef(path: PathLike) -> bool:
+    return disk.as_path(path).suffix.lower() in (".pb", ".pbtxt")
+
+
+def write(module: ModuleOp, path: PathLike) -> None:
+    """Write a module as it is, in the format that the extension names."""
+    extension = disk.as_path(path).suffix.lower()
+    with within(str(path)):
+        if is_graphdef(path):
+            from tfopt.formats import export  # protobuf is slow to import
+
+            data = export.to_binary(module) if extension == ".pb" else export.to_text(module)
+        else:
+            require(extension == ".mlir", "only .mlir, .pb and .pbtxt files can be written")
+            data = mlir.show(module).encode()
     with replacing(path) as file:
-        file.write(mlir.show(module).encode())
+        file.write(data)

@@ -4,16 +4,20 @@ The classes live in a descriptor pool of their own, so they do not clash with Te
 both are in one process. Fields that are not listed here are skipped.
 """
 
+import base64
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf.message import DecodeError
 
 from tfopt.dialects.types import BFLOAT16
+from tfopt.errors import Error
 
 # The DataType enum, in order from 0. A reference to a variable adds 100 and "_REF".
-DATA_TYPES = """
+DATA_TYPES: Sequence[str] = """
     invalid float double int32 uint8 int16 int8 string complex64 int64 bool qint8 quint8 qint32
     bfloat16 qint16 quint16 uint16 complex128 half resource variant uint32 uint64 float8_e5m2
     float8_e4m3fn float8_e4m3fnuz float8_e4m3b11fnuz float8_e5m2fnuz int4 uint4 int2 uint2
@@ -121,6 +125,14 @@ _POOL = _build_pool()
 
 def message(name: str) -> Any:
     return message_factory.GetMessageClass(_POOL.FindMessageTypeByName(f"tfopt.{name}"))
+
+
+def unpack(kind: Any, text: str) -> Any:
+    """The message in a `#graph.proto`."""
+    try:
+        return kind.FromString(base64.b64decode(text))
+    except (DecodeError, ValueError):
+        raise Error(f"a #graph.proto does not hold a {kind.__name__}") from None
 
 
 GraphDef, AttrValue = message("GraphDef"), message("AttrValue")

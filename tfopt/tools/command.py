@@ -3,12 +3,14 @@
 import argparse
 import functools
 import gc
+import json
 import os
 import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib import metadata
 
+import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 
 from tfopt import targets
@@ -16,6 +18,7 @@ from tfopt.dialects.base import name_of
 from tfopt.dialects.module import input_ports, specialize
 from tfopt.errors import Error, require, within
 from tfopt.formats import files
+from tfopt.formats.binding import bind_inputs
 from tfopt.runtime.signature import Signature
 from tfopt.transforms.numerics import LEVELS
 
@@ -68,6 +71,14 @@ def parser_for(name: str, description: str) -> argparse.ArgumentParser:
         metavar="NAME=1x28x28",
         help="fix the shape of an input; once per input",
     )
+    add(
+        "--bind",
+        type=assignment,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="make a tensor a constant: true, 3, 0.5, [1,2] or a .npy file",
+    )
     add("--numerics", choices=LEVELS, default="default", help="how far results may change")
     add("--target", choices=[targets.HOST, *targets.TARGETS], default=targets.HOST)
     return parser
@@ -75,15 +86,27 @@ def parser_for(name: str, description: str) -> argparse.ArgumentParser:
 
 def load_model(flags: argparse.Namespace) -> ModuleOp:
     ends = flags.inputs, flags.outputs, flags.signature, flags.init, flags.tags
+    bound = {name: _value(text) for name, text in flags.bind}
     if flags.model == STANDARD_INPUT:
         require(not sys.stdin.isatty(), "name a model, or pipe MLIR to standard input")
         module = files.parse(sys.stdin.buffer.read(), "<stdin>", ".mlir", *ends)
+        if bound:
+            bind_inputs(module, bound)
     else:
-        module = files.load(flags.model, *ends)
+        module = files.load(flags.model, *ends, bind=bound or None)
     with within(name_of(module)):
         for name, shape in flags.shape:
             specialize(module, {Signature(input_ports(module), ()).position(name): shape})
     return module
+
+
+def _value(text: str) -> object:
+    try:
+        return np.load(text) if text.endswith(".npy") else json.loads(text.lower())
+    except (OSError, ValueError, EOFError):
+        raise Error(
+            f"--bind: {text!r} is not true, false, a number or a readable .npy file"
+        ) from None
 
 
 def assignment(text: str) -> tuple[str, str]:

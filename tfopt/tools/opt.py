@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from xdsl.dialects.builtin import ModuleOp
 
 from tfopt.backends import cpu
+from tfopt.backends.saving import save
 from tfopt.dialects.module import verify
 from tfopt.errors import Error, within
-from tfopt.formats import files, mlir
+from tfopt.formats import mlir
 from tfopt.tools import pipelines
 from tfopt.tools.command import command, load_model, parser_for
 from tfopt.transforms import optimizer
@@ -35,7 +36,7 @@ def main(arguments: list[str]) -> None:
     if flags.output is None:
         sys.stdout.write(mlir.show(module))
     else:
-        files.save(module, flags.output)
+        save(module, flags.output)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -63,7 +64,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--list-passes", action="store_true", help="describe every pass")
     add("--print-after-all", action="store_true", help="print the IR after each pass, to stderr")
     add("--time-passes", action="store_true", help="print each pass's time, to stderr")
-    parser.add_argument("-o", dest="output", metavar="OUT", help="write a .mlir file instead")
+    parser.add_argument(
+        "-o", dest="output", metavar="OUT", help="write a .mlir, .pb or .pbtxt file instead"
+    )
     return parser
 
 

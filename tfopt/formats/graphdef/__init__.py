@@ -10,8 +10,9 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Attribute, Block, Region
 
 from tfopt.dialects import graph
+from tfopt.dialects.attributes import to_attribute
 from tfopt.dialects.graph.row import Slot
-from tfopt.dialects.module import INIT, LIBRARY, TARGETS, set_names, set_texts
+from tfopt.dialects.module import INIT, LIBRARY, PRODUCER, TARGETS, set_names, set_texts
 from tfopt.dialects.types import tensor_type
 from tfopt.errors import Error, require, within
 from tfopt.formats import protos
@@ -23,7 +24,7 @@ from tfopt.formats.graphdef.nodes import PLACEHOLDERS, Edge, Node
 from tfopt.formats.graphdef.structures import Structures
 from tfopt.runtime.signature import Shape
 
-_LAST_PRODUCER_WITHOUT_SCALAR_SHAPES = 21
+FIRST_PRODUCER_WITH_SCALAR_SHAPES = 22
 
 
 def from_binary(data: bytes) -> Any:
@@ -55,6 +56,8 @@ def to_module(
         module.body.block.add_op(importer.initializer(init))
         set_texts(module, INIT, init)
     module.body.block.add_ops(importer.structures.functions.values())
+    if proto.versions.producer:
+        module.attributes[PRODUCER] = to_attribute(proto.versions.producer)
     if kept := importer.library.kept():
         module.attributes[LIBRARY] = graph.ProtoAttr(base64.b64encode(kept).decode())
     return module
@@ -133,7 +136,7 @@ class _Importer:
             if (
                 shape == ()
                 and node.op == "Placeholder"
-                and self._producer <= _LAST_PRODUCER_WITHOUT_SCALAR_SHAPES
+                and self._producer < FIRST_PRODUCER_WITH_SCALAR_SHAPES
             ):
                 shape = None
         return tensor_type(element, shape)

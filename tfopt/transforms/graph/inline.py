@@ -67,11 +67,19 @@ def _inline_under(op: Operation, callers: Sequence[Block]) -> None:
 
 def _may_inline(call: graph.Call, body: Block) -> bool:
     marks = (op.attributes.get("_noinline") for op in (call, body.parent_op()) if op)
-    is_ordinary = all(map(has_dtype, leaves(call.result_types))) and not has_frames(body)
+    is_ordinary = all(map(has_dtype, leaves(call.result_types))) and can_move(body)
     return is_ordinary and not any(map(to_python, marks))
 
 
-def inline_block(op: graph.Node, body: Block, arguments: Sequence[SSAValue]) -> list[Operation]:
+def can_move(body: Block) -> bool:
+    """Outside its function, the results of an unknown op go by numbers, which are not known."""
+    is_unnumbered = (isinstance(op, graph.Opaque) and op.result_names for op in body.ops)
+    return not has_frames(body) and not any(is_unnumbered)
+
+
+def inline_block(
+    op: graph.Node, body: Block, arguments: Sequence[SSAValue], is_call: bool = True
+) -> list[Operation]:
     """Replace `op` by a copy of `body`. Its effects start and end where those of `op` did."""
     values: dict[SSAValue, SSAValue] = dict(zip(body.args, arguments, strict=True))
     start = all_done(op.operands, op)
@@ -80,7 +88,7 @@ def inline_block(op: graph.Node, body: Block, arguments: Sequence[SSAValue]) -> 
         if isinstance(copy, graph.Node) and has_effect(copy):
             copy.operands = [*copy.operands, start]
         for node in (inner for inner in copy.walk() if isinstance(inner, graph.Node)):
-            if name_of(op) and name_of(node):
+            if is_call and name_of(op) and name_of(node):
                 node.location = named(f"{name_of(op)}/{name_of(node)}")
             if "device" in op.attributes:
                 node.attributes.setdefault("device", op.attributes["device"])
