@@ -65,8 +65,7 @@ def _read(
     with within(str(path)):
         file = model_file(path)
         data = disk.read(file)
-        is_named_so = file.name in _SAVED_MODELS and not foreign.identify(data)
-        if is_named_so or data.startswith(_SAVED_MODEL_START):
+        if is_saved_model(file, data):
             from tfopt.formats import saved_model  # protobuf is slow to import
 
             meta = saved_model.meta_graph(data, file.suffix == ".pbtxt", _names("tags", tags))
@@ -77,6 +76,11 @@ def _read(
             module.location = named(str(path))
             return module
     return parse(data, str(path), file.suffix.lower(), inputs, outputs, signature, init, tags)
+
+
+def is_saved_model(file: Path, data: bytes) -> bool:
+    is_named_so = file.name in _SAVED_MODELS and not foreign.identify(data)
+    return is_named_so or data.startswith(_SAVED_MODEL_START)
 
 
 def model_file(path: Path) -> Path:

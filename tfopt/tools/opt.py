@@ -25,6 +25,11 @@ def main(arguments: list[str]) -> None:
     if flags.list_passes:
         print(*pipelines.catalogue(), sep="\n")
         return
+    if flags.summary:
+        from tfopt.tools.summary import summarize  # protobuf is slow to import
+
+        print(*summarize(flags), sep="\n")
+        return
     try:
         passes = list(_passes(flags))
     except Error as error:
@@ -61,6 +66,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="|".join(cpu.STAGES),
         help="the compiler's passes, up to the end of a stage",
     )
+    parser.add_argument("--summary", action="store_true", help="describe the model instead")
     add("--list-passes", action="store_true", help="describe every pass")
     add("--print-after-all", action="store_true", help="print the IR after each pass, to stderr")
     add("--time-passes", action="store_true", help="print each pass's time, to stderr")

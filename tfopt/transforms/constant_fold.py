@@ -19,6 +19,7 @@ from tfopt.dialects.types import Spec, shape_of
 from tfopt.errors import Error
 from tfopt.semantics.builders import Evaluator, Tensor
 from tfopt.semantics.trace import Tracer
+from tfopt.transforms.graph.branches import fold_branches
 from tfopt.transforms.graph.effects import tainted_values
 from tfopt.transforms.passes import TensorPass, is_free, unfused_ops
 
@@ -33,6 +34,7 @@ class ConstantFold(TensorPass):
     Iotas and broadcasts of constants count as constant inputs. An op stays if its result is larger
     than both its inputs and `max-bytes`, if it takes more than `max-work` multiplications, or if it
     fails: that error is for whoever runs the model.
+    An If or a Case on a constant becomes its branch.
     """
 
     name = "constant-fold"
@@ -45,6 +47,8 @@ class ConstantFold(TensorPass):
         for op in unfused_ops(function):
             if isinstance(op, TensorOp) and (arrays := self._evaluate(op, tainted)):
                 _replace(op, arrays)
+        if is_graph and fold_branches(function):
+            self.run_on(function)  # a branch may give a constant
 
     def _evaluate(self, op: TensorOp, tainted: set[SSAValue]) -> list[np.ndarray] | None:
         if not op.operands or len(op.inputs) != len(op.operands):

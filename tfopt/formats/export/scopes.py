@@ -16,7 +16,14 @@ from tfopt.errors import Error, require, within
 from tfopt.formats.export.bodies import Body, Output, legal
 
 _LARGEST_COPY = 2**14  # bytes of a constant that a region gets its own copy of
-_STALE_AFTER_REWRITES = ("_read_only_resource_inputs", "_num_original_outputs")
+
+# The first two count operands and results. With the third, TensorFlow takes an op apart, and a
+# control edge from it no longer waits for all of it.
+_STALE_AFTER_REWRITES = (
+    "_read_only_resource_inputs",
+    "_num_original_outputs",
+    "_lower_using_switch_merge",
+)
 
 Structurer = Callable[["Scope", graph.Node], Sequence[Output]]
 """Writes a loop, a branch or a call."""
