@@ -22,8 +22,9 @@ func.func @if_keeps_effects(%x: !t) -> !t {
 }
 
 // CHECK-LABEL: @case_out_of_range_takes_the_last
-// CHECK-NEXT:  graph.Neg
-// CHECK-NEXT:  func.return
+// CHECK-NEXT:  %[[N:.*]] = graph.Neg
+// CHECK-NEXT:  %[[Y:.*]] = graph.Identity %[[N]]
+// CHECK-NEXT:  func.return %[[Y]]
 func.func @case_out_of_range_takes_the_last(%x: !t) -> !t {
   %i = graph.Const {value = dense<-2> : tensor<i32>} : () -> tensor<i32>
   %y = graph.Case %i : (tensor<i32>) -> !t {
