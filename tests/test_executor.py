@@ -163,3 +163,18 @@ def test_a_variable_is_updated_without_a_copy():
     run_passes(cpu.pipeline("cpu", until="hlo"), module)
     assert mlir.show(module).count("hlo.fusion") == 1
     assert "tfopt.arena_bytes = 0" in mlir.show(module)
+
+
+def test_a_fed_string_is_not_compiled_in():
+    run = tfopt.compile(
+        module_from("""
+        !text = tensor<!graph.type<"string">>
+        func.func @main(%s: !text) -> tensor<f32> {
+          %fits = graph.StaticRegexFullMatch %s {pattern = "a+"} : (!text) -> tensor<i1>
+          %y = graph.Cast %fits : (tensor<i1>) -> tensor<f32>
+          func.return %y : tensor<f32>
+        }""")
+    )
+    lengths = range(2 * MOST_SPECIALIZATIONS)
+    assert [run("a" * n)[0] for n in lengths] == [n > 0 for n in lengths]
+    assert run.host_ops == ("StaticRegexFullMatch",)

@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from tfopt.dialects.module import CHECKS, VARIABLES, needs, set_texts
+from tfopt.dialects.strings import Strings
 from tfopt.lowering.graph_to_hlo.control import StagedRun
 from tfopt.lowering.graph_to_hlo.effects import STATUS
 from tfopt.lowering.graph_to_hlo.stager import NotStatic
@@ -55,7 +56,8 @@ def stage(
     given = flatten(unflatten(skeleton, run.argument))[0]
     known = [run.builder.constant(fixed[n]) if n in fixed else x for n, x in enumerate(given)]
     tracer = Tracer(run.builder, dict(zip(inputs, rebuild(skeleton, known), strict=True)), run)
-    hosted = {value for value, skeleton in inputs.items() if is_hosted(skeleton)}
+    # A string that is given is known now, but would make new code for each of its values.
+    hosted = {value for value, x in inputs.items() if is_hosted(x) or isinstance(x, Strings)}
     for op in ops:
         try:
             if hosted and not hosted.isdisjoint(needs(op)):

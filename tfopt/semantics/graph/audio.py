@@ -23,7 +23,6 @@ def decode_wav(
     contents: np.ndarray, *, desired_channels: int, desired_samples: int, run: Run
 ) -> list[Tensor]:
     """Missing samples are zeros, and missing channels repeat the last."""
-    run.require_host()  # a string is always known, but each sound must not be compiled in
     try:
         with wave.open(io.BytesIO(contents.item())) as file:
             channels, width, rate, count, *_ = file.getparams()
