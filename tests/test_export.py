@@ -8,6 +8,7 @@ import pytest
 from support import assert_identical, module_from, op_names, traced
 
 import tfopt
+from tfopt.formats import export, graphdef
 from tfopt.tools import opt
 
 X = np.float32([1, 2, 3])
@@ -141,3 +142,22 @@ def test_tensorflow_runs_the_text(tmp_path, body):
         for p in (True, False, True):
             results = session.run(["top:1"], {"split:1": X, "p:0": p})
             assert_identical(results, reference(X, p))
+
+
+def test_an_unknown_op_keeps_its_device_attributes_and_function(tmp_path):
+    (tmp_path / "a.pbtxt").write_text("""
+      node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+      node { name: "y" op: "Mystery" input: "x" device: "/cpu:0"
+        attr { key: "_mark" value { list {} } } attr { key: "f" value { func { name: "g" } } } }
+      library { function { signature { name: "g" } } } versions { producer: 8 }""")
+    tfopt.save(tfopt.optimize(tfopt.load(tmp_path / "a.pbtxt")), tmp_path / "b.pb")
+    old = graphdef.from_text((tmp_path / "a.pbtxt").read_text())
+    new = graphdef.from_binary((tmp_path / "b.pb").read_bytes())
+    assert (new.node[1], new.library, new.versions) == (old.node[1], old.library, old.versions)
+
+
+def test_a_graph_that_is_too_large_leaves_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(export, "_MOST_BYTES", 100)
+    with pytest.raises(tfopt.Error, match="larger than 2 GiB"):
+        tfopt.save(program(PURE), tmp_path / "a.pb")
+    assert not list(tmp_path.iterdir())
