@@ -32,11 +32,11 @@ def type_code(type: Attribute | np.dtype) -> int:
 
 def write_attributes(entries: Any, attributes: Mapping[str, Any]) -> None:
     for key in sorted(attributes):
-        _write(entries.add(key=key).value, to_python(attributes[key]))
+        _write(entries.add(key=key).value, attributes[key])
 
 
-def _write(proto: Any, value: Any) -> None:
-    match value:
+def _write(proto: Any, attribute: Any) -> None:
+    match value := attribute if isinstance(attribute, graph.ProtoAttr) else to_python(attribute):
         case _ if isinstance(value, np.ndarray):
             _write_tensor(proto.tensor, value)
         case graph.ProtoAttr():
