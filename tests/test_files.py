@@ -79,7 +79,7 @@ def test_a_short_list_of_values_goes_on_with_its_last(load, type, values, expect
 def test_control_edges_devices_and_unknown_ops_survive_saving(load, tmp_path):
     module = load("""
         node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
-        node { name: "log" op: "Notify" input: "x" attr { key: "tag" value { s: "caf\\303\\251" } } }
+        node { name: "log" op: "Notify" input: "x" attr { key: "t" value { s: "caf\\303\\251" } } }
         node { name: "größe/y" op: "Neg" input: "x" input: "^log" device: "/cpu:0" }""")
     text = mlir.show(reloaded(tfopt.optimize(module), tmp_path))
     assert all(part in text for part in ("Notify", "after(", "/cpu:0"))
