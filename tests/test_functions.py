@@ -168,6 +168,17 @@ def test_which_stateful_ops_of_a_body_run(way, is_listed, is_lowered, runs):
     assert_identical(program(X, np.int32(0)), [runs * X])
 
 
+@pytest.mark.parametrize("gather", ["ResourceGather", "ResourceGatherNd"])
+def test_an_unused_gather_from_a_variable_cannot_fail(gather):
+    parts = (
+        const("far", 7, shape=[1]),
+        node("g", gather, "v", "far:output:0", dtype=f"type: {FLOAT}"),
+    )
+    reader = function("reader", {"v": HANDLE, "a": FLOAT}, [("a", FLOAT)], *parts)
+    nodes = [*VARIABLE, call("y", "reader", "v", "x", taken=(HANDLE, FLOAT))]
+    assert_identical(tfopt.interpret(load(nodes, [reader], init=["init"]))(X, np.int32(0)), [X])
+
+
 def test_a_polymorphic_function_with_lists():
     pair = f"""function {{
       signature {{ name: "pair" attr {{ name: "T" type: "type" }}

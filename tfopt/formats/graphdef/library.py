@@ -12,6 +12,7 @@ from tfopt.formats.graphdef.nodes import STRUCTURES, Edge, Node, attributes_of
 from tfopt.runtime.signature import Shape
 
 _LONGEST_LIST = 100_000
+_PRUNED_READS = ("ResourceGather", "ResourceGatherNd")  # unused, they do not even check bounds
 Attributes = Mapping[str, Any]
 
 
@@ -109,7 +110,8 @@ class Library:
             controls += [
                 Edge(node.name, None)
                 for node in graph.nodes.values()
-                if node not in reached and (node.is_stateful or (is_wary and not node.row))
+                if node not in reached and node.op not in _PRUNED_READS
+                if node.is_stateful or (is_wary and not node.row)
             ]
         return Body(graph, feeds, results, controls)
 
