@@ -41,6 +41,8 @@ BAD_FILES = [
     ("no_output.pbtxt", TEXT + node("y", "Neg", "logits:1"), "node 'y'.* no tensor 'logits:1'"),
     ("arity.pbtxt", TEXT + node("y", "Mul", "logits"), r"node 'y' \(Mul\).* has 1 input"),
     ("cycle.pbtxt", node("a", "Neg", "a") + node("b", "Neg", "a"), "node 'a'.* cycle"),
+    ("all_cycle.pbtxt", node("a", "Neg", "b") + node("b", "Neg", "a"), "node 'b'.* cycle"),
+    ("v.index", b"\0" * 40 + bytes.fromhex("57fb808b247547db"), "checkpoint's index.* no graph"),
     ("shapes.pbtxt", pbtxt(op.MatMul(X, X, name="y")), r"node 'y' \(MatMul\).* 3 and 2"),
     ("dtypes.pbtxt", pbtxt(op.Mul(X, 2, name="y")), "node 'y'.* must be f32, not i32"),
     ("attribute.pbtxt", pbtxt(op.LeakyRelu(X, alpa=0.1)), "did you mean 'alpha'"),

@@ -4,6 +4,7 @@ import re
 
 _VIA_KERAS = "load it in Keras and call model.export(FOLDER), which writes a SavedModel"
 
+_TABLE_END = bytes.fromhex("57fb808b247547db")
 _SIGNS = {
     rb"\x89HDF\r\n\x1a\n": f"an HDF5 (.h5) file; {_VIA_KERAS}",
     rb"PK\x03\x04.{26}(metadata\.json|config\.json|model\.weights)": f"a .keras file; {_VIA_KERAS}",
@@ -21,4 +22,6 @@ _SIGNS = {
 
 def identify(data: bytes) -> str | None:
     """What such a file is, and what to do about it."""
+    if data.endswith(_TABLE_END):
+        return "a checkpoint's index, which holds no graph; name a SavedModel's folder"
     return next((text for sign, text in _SIGNS.items() if re.match(sign, data, re.DOTALL)), None)

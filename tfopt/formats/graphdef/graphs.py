@@ -57,6 +57,8 @@ class Graph:
         sinks = [
             node for node in self.nodes.values() if node.name not in taken and node.op != "NoOp"
         ]
+        if not sinks:  # if a cycle is the reason, say so
+            list(self._in_order(list(self.nodes), set(map(Edge.parse, inputs))))
         return [Edge(node.name, 0) for node in [node for node in sinks if node.edges] or sinks]
 
     def demand(self, edge: Edge, element: Attribute = UNKNOWN_ELEMENT) -> None:
