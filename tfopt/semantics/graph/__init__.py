@@ -5,6 +5,7 @@ from tfopt.semantics.graph import (  # noqa: F401
     arrays,
     audio,
     blocks,
+    boxes,
     conversions,
     convolutions,
     debugging,
@@ -33,6 +34,7 @@ from tfopt.semantics.graph import (  # noqa: F401
     tensor_arrays,
     training,
     variables,
+    warping,
 )
 from tfopt.semantics.graph.table import MEANINGS, apply_meaning, truth
 

@@ -1,10 +1,9 @@
-"""Resampling, one axis at a time, and the choice among boxes.
+"""Resampling, one axis at a time.
 
 Positions are worked out in float32, as TensorFlow's are, so that they round to the same pixels.
 """
 
 import functools
-import heapq
 import operator
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -13,9 +12,8 @@ import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.graph import GraphOp, ops
-from tfopt.errors import require
 from tfopt.semantics import lax
-from tfopt.semantics.builders import Builder, Tensor
+from tfopt.semantics.builders import Tensor
 from tfopt.semantics.graph.table import MEANINGS, meaning
 from tfopt.semantics.run import Run
 
@@ -232,52 +230,3 @@ def crop_and_resize(
     crops = between(rows, lambda row: between(columns, lambda column: pixels(row, column)))
     outside = (rows < 0) | (rows > height - 1) | (columns < 0) | (columns > width - 1)
     return lax.select(outside[..., None], extrapolation_value, crops)
-
-
-def _overlaps(box: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Intersection over union. A box is its lowest corner and its highest."""
-    area, areas = (np.prod(b[..., 1, :] - b[..., 0, :], -1) for b in (box, others))
-    sides = np.minimum(box[1], others[:, 1]) - np.maximum(box[0], others[:, 0])
-    shared = sides.clip(0).prod(-1)
-    return np.divide(shared, area + areas - shared, np.zeros_like(shared), where=shared > 0)
-
-
-@meaning(*(getattr(ops, f"NonMaxSuppression{v}") for v in ("", "V2", "V3", "V4", "V5")))
-def suppress(
-    boxes: np.ndarray,
-    scores: np.ndarray,
-    most: np.ndarray,
-    overlap: np.ndarray | None = None,
-    floor: np.ndarray | float = -np.inf,
-    sigma: np.ndarray | float = 0.0,
-    *,
-    op: GraphOp,
-    builder: Builder,
-    iou_threshold: float = 0.5,
-    pad_to_max_output_size: bool = False,
-) -> list[Tensor]:
-    """With a `sigma`, an overlap lowers a box's score, and the box waits for its turn again."""
-    limit = scores.dtype.type(iou_threshold if overlap is None else overlap)
-    require(0 <= limit <= 1, "iou_threshold must be in [0, 1]")
-    require(bool(sigma >= 0), "soft_nms_sigma must be >= 0")
-    require(bool(most >= 0), "max_output_size must not be negative")
-    corners = np.sort(boxes.astype(np.float32).reshape(-1, 2, 2), axis=1)
-    waiting = [(-scores[box], box, 0) for box in np.flatnonzero(scores > floor).tolist()]
-    heapq.heapify(waiting)
-    chosen: dict[int, np.floating] = {}
-    while waiting and len(chosen) < most:
-        key, box, compared = heapq.heappop(waiting)
-        overlaps, score = _overlaps(corners[box], corners[list(chosen)[compared:]]), -key
-        if sigma > 0:
-            factors = np.exp(-0.5 / sigma * overlaps[::-1] ** 2).astype(scores.dtype)
-            score = factors.prod(initial=score)
-        elif (overlaps > limit).any():
-            continue
-        if score == -key:
-            chosen[box] = score
-        elif score > floor:
-            heapq.heappush(waiting, (-score, box, len(chosen)))
-    spare = int(most) - len(chosen) if pad_to_max_output_size else 0
-    vectors = np.array(list(chosen), np.int32), np.array(list(chosen.values()), scores.dtype)
-    results = [np.pad(vector, (0, spare)) for vector in vectors[: max(len(op.results) - 1, 1)]]
-    return list(map(builder.constant, [*results, np.array(len(chosen), np.int32)]))

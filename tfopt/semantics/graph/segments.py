@@ -134,3 +134,37 @@ def bincount(
     rows = [lax.iota(run.builder, x.shape, 0, x.dtype)] if len(result_shape) == 2 else []
     places = lax.concatenate([index[..., None] for index in (*rows, x)], -1)
     return put_nd(bins, places, weights, None if binary_output else hlo.Add)
+
+
+@meaning(ops.HistogramFixedWidth)
+def histogram(
+    x: Tensor, ends: Tensor, _: np.ndarray, *, dtype: np.dtype, result_shape: Ints, run: Run
+) -> Tensor:
+    """The first and the last bin also take what lies beyond them."""
+    run.check(ends[0] < ends[1], "value_range should satisfy value_range[0] < value_range[1]")
+    run.check(lax.all(x.eq(x)), "Histogram values must not contain NaN")
+    (count,), (x, ends) = result_shape, (lax.convert(y, np.float64) for y in (x, ends))
+    places = (lax.maximum(x, ends[0]) - ends[0]) / (ends[1] / count - ends[0] / count)
+    ids = lax.convert(lax.minimum(places, count - 1), np.int32)
+    return _merged("Sum", lax.full(run.builder, (), 1, dtype), ids, result_shape)
+
+
+@meaning(ops.SparseTensorDenseMatMul)
+def sparse_product(
+    places: Tensor,
+    values: Tensor,
+    _: np.ndarray,
+    b: Tensor,
+    *,
+    adjoint_a: bool,
+    adjoint_b: bool,
+    result_shape: Ints,
+    run: Run,
+) -> Tensor:
+    rows, inner = places[:, int(adjoint_a)], places[:, int(not adjoint_a)]
+    values = lax.conjugate(values) if adjoint_a else values
+    b = lax.conjugate(lax.transpose(b, [1, 0])) if adjoint_b else b
+    for name, x, size in (("k", inner, b.shape[0]), ("m", rows, result_shape[0])):
+        check_each(run, is_within(x, size), x, name, f" out of bounds (>={size})")
+    terms = _widened(values)[:, None] * _widened(take(b, inner))
+    return lax.convert(_merged("Sum", terms, rows, result_shape), b.dtype)

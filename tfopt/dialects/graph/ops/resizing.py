@@ -11,6 +11,7 @@ from tfopt.errors import require, unknown
 from tfopt.runtime.signature import Shape
 
 _METHODS = ("bilinear", "nearest")
+_FILL_MODES = ("CONSTANT", "NEAREST", "REFLECT", "WRAP")
 
 
 def _resized(
@@ -42,6 +43,48 @@ def _crops(x: Operand, boxes: Operand, owners: Operand, size: Operand, *, method
     if method not in _METHODS:
         raise unknown("method", method, _METHODS)
     return _box_count(boxes, owners), *(_resized(x, size) or ())[1:]
+
+
+def _warped(
+    x: Operand,
+    transforms: Operand,
+    size: Operand,
+    fill: Operand | None = None,
+    *,
+    interpolation: str,
+    fill_mode: str,
+) -> Shape:
+    if interpolation not in (methods := [method.upper() for method in _METHODS]):
+        raise unknown("interpolation", interpolation, methods)
+    if fill_mode not in _FILL_MODES:
+        raise unknown("fill_mode", fill_mode, _FILL_MODES)
+    (batch, *_, channels), sizes = with_rank(x, 4, "the images"), sizes_in(size, 2)
+    require(0 not in sizes, "output dimensions must be positive")
+    with_rank(fill or Operand(()), 0, "fill_value")
+    count, width = with_rank(transforms, 2, "the transforms")
+    fits = width in (8, None) and (batch is None or count in (1, batch, None))
+    require(fits, "Input transform should be num_images x 8 or 1 x 8")
+    return batch, *sizes, channels
+
+
+def _detections(
+    boxes: Operand, scores: Operand, *limits: Operand, pad_per_class: bool
+) -> list[Shape]:
+    batch, count, shared, corners = with_rank(boxes, 4, "the boxes")
+    images, length, classes = with_rank(scores, 3, "the scores")
+    batch = agree(batch, images, "the batch sizes")
+    agree(count, length, "the numbers of boxes")
+    require(corners in (4, None), "boxes must have 4 columns")
+    fits = classes is None or shared in (1, classes, None)
+    require(fits, "third dimension of boxes must be either 1 or num classes")
+    for limit in limits:
+        with_rank(limit, 0, "a limit")
+    each, size = (None if limit.value is None else int(limit.value) for limit in limits[:2])
+    require(each is None or each > 0, "max_size_per_class must be positive")
+    require(size is None or size > 0, "max_total_size must be > 0")
+    if pad_per_class:
+        size = min(size, each * classes) if size and each and classes is not None else None
+    return [(batch, size, 4), (batch, size), (batch, size), (batch,)]
 
 
 def _chosen(boxes: Operand, scores: Operand, *limits: Operand) -> Shape:
@@ -78,6 +121,15 @@ define(
     method="bilinear",
     extrapolation_value=0.0,
 )
+for _name, _fill in (("V2", ""), ("V3", ", fill: float32")):
+    define(
+        f"ImageProjectiveTransform{_name}",
+        f"x: dtype, transforms: float32, size: const int32{_fill} -> transformed_images: dtype",
+        _warped,
+        dtype=REAL,
+        interpolation=str,
+        fill_mode="CONSTANT",
+    )
 
 
 def _suppression(
@@ -103,4 +155,15 @@ _suppression(
     f", selected_scores: T{_VALID}",
     _counted(2),
     pad_to_max_output_size=False,
+)
+define(
+    "CombinedNonMaxSuppression",
+    "boxes: const float32, scores: const float32, each: const int32, most: const int32, "
+    "overlap: const float32, floor: const float32 -> nmsed_boxes: float32, "
+    "nmsed_scores: float32, nmsed_classes: float32, valid_detections: int32",
+    _detections,
+    HOST,
+    MAY_FAIL,
+    pad_per_class=False,
+    clip_boxes=True,
 )

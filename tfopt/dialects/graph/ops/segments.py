@@ -1,7 +1,10 @@
 """Ops that reduce the rows that share an id."""
 
+import numpy as np
+
 from tfopt.dialects.graph import shapes
 from tfopt.dialects.graph.base import HOST, MAY_FAIL, define
+from tfopt.dialects.graph.images import sizes_in
 from tfopt.dialects.graph.ops.families import FLOAT, NUMBER, REAL
 from tfopt.dialects.graph.row import Kinds, Operand
 from tfopt.dialects.graph.shapes import agree, length_of, one_number, with_rank
@@ -50,6 +53,24 @@ def _dense_bincount(values: Operand, size: Operand, _weights: Operand) -> Shape:
     return *values.shape[:-1], _stated(size)
 
 
+def _histogram(_values: Operand, ends: Operand, count: Operand) -> Shape:
+    require(length_of(ends, "value_range") in (2, None), "value_range should have 2 elements")
+    require((size := _stated(count)) != 0, "nbins should be a positive number, but got '0'")
+    return (size,)
+
+
+def _sparse_product(
+    places: Operand, values: Operand, size: Operand, b: Operand, *, adjoint_a: bool, adjoint_b: bool
+) -> Shape:
+    count, depth = with_rank(places, 2, "the indices")
+    agree(count, length_of(values, "the values"), "the numbers of indices and values")
+    require(depth in (2, None), "the indices must have 2 columns")
+    rows, inner = sizes_in(size, 2)[:: -1 if adjoint_a else 1]
+    other, columns = with_rank(b, 2, "the dense matrix")[:: -1 if adjoint_b else 1]
+    agree(inner, other, "the inner dimensions")
+    return rows, columns
+
+
 _ID = Kinds("i")
 _COUNT = "count: const Tnumsegments"
 
@@ -93,4 +114,22 @@ define(
     MAY_FAIL,
     T=REAL,
     binary_output=False,
+)
+define(
+    "HistogramFixedWidth",
+    "x: T, ends: T, count: const int32 -> out: dtype",
+    _histogram,
+    MAY_FAIL,
+    T=REAL,
+    dtype=np.dtype("int32"),
+)
+define(
+    "SparseTensorDenseMatMul",
+    "places: Tindices, values: T, size: const int64, b: T -> product: T",
+    _sparse_product,
+    MAY_FAIL,
+    T=NUMBER,
+    Tindices=_ID,
+    adjoint_a=False,
+    adjoint_b=False,
 )
