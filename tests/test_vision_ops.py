@@ -1,4 +1,6 @@
-"""Warps, detections, histograms and sparse products, on values worked out by hand."""
+"""Warps, colours, detections, histograms and sparse tensors, on values worked out by hand."""
+
+import colorsys
 
 import numpy as np
 import pytest
@@ -56,3 +58,31 @@ def test_a_histogram_and_a_sparse_product():
     assert_close(assert_agrees(module, *feeds), expected)
     with pytest.raises(tfopt.Error, match="out of bounds"):
         tfopt.interpret(module)(feeds[0], places + 1)
+
+
+def test_colors():
+    rgb = floats(
+        [[1, 0.5, 0.25], [0.25, 1, 0.5], [0.5, 0.25, 1], [1, 0.25, 0.5], [0.5] * 3, [0] * 3]
+    )
+    hsv, x = floats([colorsys.rgb_to_hsv(*pixel) for pixel in rgb]), fed(rgb[None])
+    module, feeds = model(
+        op.RGBToHSV(x),
+        op.HSVToRGB(fed(hsv[None])),
+        op.AdjustHue(x, -0.25),
+        op.AdjustSaturation(x, 2.0),
+        op.AdjustContrastv2(x, 3.0),
+    )
+    turned = [colorsys.hsv_to_rgb((h - 0.25) % 1, s, v) for h, s, v in hsv]
+    vivid = [colorsys.hsv_to_rgb(h, min(2 * s, 1), v) for h, s, v in hsv]
+    expected = hsv, rgb, turned, vivid, 3 * rgb - 2 * rgb.mean(0)
+    assert_close(assert_agrees(module, *feeds), [floats([y]) for y in expected])
+
+
+def test_sparse_ids_are_reshaped_and_filled():
+    places, size = fed(np.array([[2, 1], [0, 3]])), np.array([3, 4])
+    moved = op.SparseReshape(places, size, np.array([-1, 2]))
+    filled = op.SparseFillEmptyRows(places, [5, 6], size, 9)
+    module, feeds = model(moved[0], moved[1], *(filled[n] for n in range(4)))
+    assert [y.tolist() for y in assert_agrees(module, *feeds)] == [
+        [[4, 1], [1, 1]], [6, 2], [[0, 3], [1, 0], [2, 1]], [6, 9, 5], [False, True, False], [2, 0],
+    ]  # fmt: skip
