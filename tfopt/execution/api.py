@@ -39,6 +39,7 @@ def compile(
     options: Options = None,
     numerics: str = "default",
     cache: bool = True,
+    *,
     freeze: bool = True,
     folder: PathLike | None = None,
     timeout: float = TIMEOUT,
@@ -89,6 +90,7 @@ def compile(
 def interpret(
     module: ModuleOp,
     options: Options = None,
+    *,
     folder: PathLike | None = None,
     timeout: float = TIMEOUT,
 ) -> Program:

@@ -26,6 +26,7 @@ def load(
     outputs: Names = None,
     signature: str | None = None,
     init: Names = None,
+    *,
     tags: Names = None,
     bind: Mapping[str, Any] | None = None,
 ) -> ModuleOp:

@@ -85,15 +85,15 @@ def parser_for(name: str, description: str) -> argparse.ArgumentParser:
 
 
 def load_model(flags: argparse.Namespace) -> ModuleOp:
-    ends = flags.inputs, flags.outputs, flags.signature, flags.init, flags.tags
+    ends = flags.inputs, flags.outputs, flags.signature, flags.init
     bound = {name: _value(text) for name, text in flags.bind}
     if flags.model == STANDARD_INPUT:
         require(not sys.stdin.isatty(), "name a model, or pipe MLIR to standard input")
-        module = files.parse(sys.stdin.buffer.read(), "<stdin>", ".mlir", *ends)
+        module = files.parse(sys.stdin.buffer.read(), "<stdin>", ".mlir", *ends, tags=flags.tags)
         if bound:
             bind_inputs(module, bound)
     else:
-        module = files.load(flags.model, *ends, bind=bound or None)
+        module = files.load(flags.model, *ends, tags=flags.tags, bind=bound or None)
     with within(name_of(module)):
         for name, shape in flags.shape:
             specialize(module, {Signature(input_ports(module), ()).position(name): shape})
