@@ -1,7 +1,6 @@
 """A run of graph ops that is compiled as one function, once for each way in which it is used."""
 
 import dataclasses
-import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
@@ -79,28 +78,27 @@ class Cluster:
         self.parts: list[Cluster | Operation] | None = None
         self._deciding: set[SSAValue] = set()  # the inputs whose values decide shapes
         self._codes: dict[Hashable, list[Code]] = {}
-        self._lock = threading.Lock()
 
     def code_for(self, values: Sequence[Value], run: Run, are_real: bool = True) -> Code | None:
-        """None if the cluster has to be run by its parts, or without any has to be interpreted."""
+        """None if the cluster has to be run by its parts, or without any has to be interpreted.
+
+        Hold the lock of the run's store, which also guards the cluster.
+        """
         tensors, skeletons = flatten(tuple(values))
         assert isinstance(skeletons, tuple)
-        with self._lock:
-            while are_real or not self._deciding:
-                fixed = self._fixed(values)
-                key = skeletons, *((n, array.tobytes()) for n, array in fixed.items())
-                if code := next(
-                    (code for code in self._codes.get(key, ()) if code.suits(run)), None
-                ):
-                    return code
-                if self.parts or sum(map(len, self._codes.values())) >= MOST_SPECIALIZATIONS:
-                    return None
-                try:
-                    code = self._compile(skeletons, fixed, run)
-                    self._codes.setdefault(key, []).append(code)
-                    return code
-                except Stuck as stuck:
-                    self._yield_to(stuck, values, tensors)
+        while are_real or not self._deciding:
+            fixed = self._fixed(values)
+            key = skeletons, *((n, array.tobytes()) for n, array in fixed.items())
+            if code := next((code for code in self._codes.get(key, ()) if code.suits(run)), None):
+                return code
+            if self.parts or sum(map(len, self._codes.values())) >= MOST_SPECIALIZATIONS:
+                return None
+            try:
+                code = self._compile(skeletons, fixed, run)
+                self._codes.setdefault(key, []).append(code)
+                return code
+            except Stuck as stuck:
+                self._yield_to(stuck, values, tensors)
         return None
 
     @property

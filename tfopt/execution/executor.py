@@ -26,12 +26,8 @@ _BOOKKEEPING = (graph.Call, graph.Done, graph.ops.Const, graph.ops.NoOp, graph.o
 
 class Executor:
     def __init__(self, module: ModuleOp, compiler: Compiler, store: Store) -> None:
-        self._block, self._compiler, self._source = (
-            entry(module).body.block,
-            compiler,
-            name_of(module),
-        )
-        self._signature = signature(module)
+        self._block, self._compiler = entry(module).body.block, compiler
+        self._source, self._signature = name_of(module), signature(module)
         self._clusters: dict[Block, Cluster] = {}
         self.store = store
         self.host_ops: set[str] = set()
@@ -54,7 +50,7 @@ class Executor:
         if all(port.is_static and port.dtype != STRING for port in ports):
             run = Run(store=self.store)
             blanks = [lax.full(run.builder, cast(Any, port.shape), 0, port.dtype) for port in ports]
-            with within(self._source):
+            with within(self._source), self.store.lock:
                 self.cluster_of(self._block).code_for(blanks, run, are_real=False)
 
     def runner_for(self, arrays: Sequence[np.ndarray]) -> Runner:

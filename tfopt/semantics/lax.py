@@ -136,7 +136,7 @@ def applying(*ops: type[hlo.HloOp]) -> Function:
 
 
 def _identity(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:
-    if combiner in (hlo.Add, hlo.Multiply):
+    if combiner in (hlo.Add, hlo.Multiply, hlo.Or):
         return x.scalar(combiner is hlo.Multiply)
     limits = (
         (-np.inf, np.inf)
@@ -147,7 +147,7 @@ def _identity(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:
 
 
 def reduce(combiner: type[hlo.HloOp], x: Tensor, axes: Ints) -> Tensor:
-    """The sum, product, maximum or minimum over `axes`."""
+    """The sum, product, maximum, minimum or logical or over `axes`."""
     if not axes:
         return x
     return x.apply(
@@ -201,10 +201,7 @@ def fori_loop(
 
 def any(x: Tensor, axes: Ints | None = None) -> Tensor:
     """Whether a boolean is true somewhere along `axes`, which by default are all."""
-    dimensions = sorted(axis % x.rank for axis in (range(x.rank) if axes is None else axes))
-    if not dimensions:
-        return x
-    return x.apply(hlo.Reduce, x.scalar(False), dimensions=dimensions, regions=[applying(hlo.Or)])
+    return reduce(hlo.Or, x, range(x.rank) if axes is None else axes)
 
 
 def all(x: Tensor, axes: Ints | None = None) -> Tensor:

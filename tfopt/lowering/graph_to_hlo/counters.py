@@ -75,7 +75,7 @@ class Counters:
         """`value`, with each counter of the loop replaced by what it is on that trip."""
         test, body = (region.block for region in loop.regions)
         result = value.copy()
-        for n, (start, end) in enumerate(zip(loop.operands, _results(body), strict=True)):
+        for n, (start, end) in enumerate(zip(loop.operands, hlo.returned(loop.body), strict=True)):
             if Spec.of(start).rank or Spec.of(start).dtype.kind != "i":
                 continue
             step = self._sum(end)
@@ -88,7 +88,7 @@ class Counters:
 
     def _most_trips(self, loop: hlo.While) -> Iterator[int]:
         """A bound from each comparison of counters that the condition needs to be true."""
-        pending = list(_results(loop.regions[0].block))
+        pending = list(hlo.returned(loop.condition))
         while pending:
             if isinstance(op := pending.pop().owner, hlo.And):
                 pending += op.operands
@@ -108,8 +108,3 @@ class Counters:
             trips = max(-(-gap // closing), 0)
             if max(abs(a + trips * da), abs(b + trips * db)) <= largest:  # so nothing has wrapped
                 yield trips
-
-
-def _results(block: Block) -> Sequence[SSAValue]:
-    assert block.last_op
-    return block.last_op.operands

@@ -86,8 +86,7 @@ class _Scope:
         uses = Counter(map(unreshaped, needs(op)))
         for position in op.updated if isinstance(op, hlo.Fusion) else range(len(op.operands)):
             value = unreshaped(op.operands[position])
-            is_copy = isinstance(value.owner, hlo.Fusion) and value not in self._last_users
-            if not (is_copy or (uses[value] == 1 and self._expires(value, op))):
+            if uses[value] != 1 or not self._expires(value, op):
                 self._copy(op, position)
                 uses[value] -= 1
 
