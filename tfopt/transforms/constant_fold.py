@@ -43,7 +43,7 @@ class ConstantFold(TensorPass):
 
     def run_on(self, function: FuncOp) -> None:
         is_graph = any(isinstance(op, graph.Node) for op in function.body.ops)
-        tainted = tainted_values(function) if is_graph else set[SSAValue]()
+        tainted = tainted_values(function)
         for op in unfused_ops(function):
             if isinstance(op, TensorOp) and (arrays := self._evaluate(op, tainted)):
                 _replace(op, arrays)

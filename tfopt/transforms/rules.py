@@ -6,10 +6,11 @@
 The left side is a term, as `terms.py` describes them. So is the right side, where an array makes
 a constant and a number fills the result. It can instead be a function, which asks by name for what
 the left side bound, for the root `op` and for that op's parameters. Its keyword-only parameters
-get values as they are; the others get HLO values as tensors to compute with. It returns a term or
-a tensor, a list with one for each result, or None to decline.
+get values as they are, as all do in a graph; the others get HLO values as tensors to compute with.
+It returns a term or a tensor, a list with one for each result, or None to decline.
 
-A rule also declines if its replacement has another type than the original.
+A rule also declines if its replacement has another type than the original. In a graph, a
+replacement waits for any input that it drops, if an error or another effect could be lost with it.
 """
 
 from __future__ import annotations
@@ -32,7 +33,7 @@ from xdsl.pattern_rewriter import (
 )
 from xdsl.rewriter import InsertPoint
 
-from tfopt.dialects import hlo
+from tfopt.dialects import graph, hlo
 from tfopt.dialects.base import TensorOp
 from tfopt.dialects.module import captured
 from tfopt.dialects.types import Spec, dtype_of, element_of, is_numeric, kind, shape_of
@@ -40,6 +41,8 @@ from tfopt.errors import require
 from tfopt.runtime.signature import compatible
 from tfopt.semantics.builders import Emitter, Tensor
 from tfopt.semantics.trace import Tracer
+from tfopt.transforms import remarks
+from tfopt.transforms.graph.effects import tainted_values
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import TensorPass, unfused_ops
 from tfopt.transforms.terms import Bindings, Constant, Op, Splat, Term, matches
@@ -74,8 +77,8 @@ def rule(old: Op, numerics: Levels) -> Callable[[Callable[..., Any]], Rule]:
 class _Attempt:
     """One match of a rule. Its replacement is built aside, so that it can be given up."""
 
-    def __init__(self, root: TensorOp, bound: Bindings) -> None:
-        self._root, self._bound, self._block = root, bound, Block()
+    def __init__(self, root: TensorOp, bound: Bindings, tainted: set[SSAValue]) -> None:
+        self._root, self._bound, self._tainted, self._block = root, bound, tainted, Block()
         self._emitter = Emitter(InsertPoint.at_end(self._block))
         self._emitter.location = root.location
 
@@ -84,8 +87,26 @@ class _Attempt:
         if values is None or not all(map(_can_replace, self._root.results, values)):
             self._block.drop_all_references()
             return False
+        remarks.fired(rule.name, self._root)
+        if not self._tainted.isdisjoint(self._root.results):
+            values = self._keeping_effects(values)
         rewriter.replace(self._root, list(map(self._block.detach_op, [*self._block.ops])), values)
         return True
+
+    def _keeping_effects(self, values: list[SSAValue | None]) -> list[SSAValue | None]:
+        matched = [op for op in self._bound.values() if isinstance(op, TensorOp)]
+        used = {*values, *(x for op in self._block.ops for x in op.operands)}
+        for op in matched:  # users come first
+            used.update(() if used.isdisjoint(op.results) else op.operands)
+        inputs = dict.fromkeys(x for op in matched for x in op.operands if x.owner not in matched)
+        dropped = [x for x in inputs if x in self._tainted and x not in used]
+        controls = [self._add(graph.Done.of(x)) for x in dropped]
+        if controls:
+            values = [
+                x and self._add(graph.ops.Identity.make(x, controls=controls)) for x in values
+            ]
+        self._tainted.update(result for op in self._block.ops for result in op.results)
+        return values
 
     def _replacement(self, rule: Rule) -> list[SSAValue | None] | None:
         if rule.when and not self._call(rule.when):
@@ -101,10 +122,10 @@ class _Attempt:
             value = self._named(parameter.name)
             if parameter.kind is parameter.KEYWORD_ONLY:
                 keywords[parameter.name] = value
-            elif parameter.kind is parameter.VAR_POSITIONAL:
-                args += map(self._emitter.wrap, value)
             else:
-                args.append(self._emitter.wrap(value) if isinstance(value, SSAValue) else value)
+                args += value if parameter.kind is parameter.VAR_POSITIONAL else [value]
+        if isinstance(self._root, hlo.HloOp):
+            args = [self._emitter.wrap(x) if isinstance(x, SSAValue) else x for x in args]
         return function(*args, **keywords)
 
     def _named(self, name: str) -> Any:
@@ -132,8 +153,11 @@ class _Attempt:
             case _:
                 dtype, shape = Spec.of(self._root.results[0])
                 op = self._root.constant(np.broadcast_to(np.asarray(term, dtype), shape))
+        return self._add(op)
+
+    def _add(self, op: Operation) -> SSAValue:
         op.location = self._root.location
-        if "device" in self._root.attributes:
+        if "device" in self._root.attributes and isinstance(op, TensorOp):
             op.attributes["device"] = self._root.attributes["device"]
         self._block.add_op(op)
         return op.results[0]
@@ -157,8 +181,10 @@ def _can_replace(old: SSAValue, new: SSAValue | None) -> bool:
 class RuleSet(RewritePattern):
     """The rules that a numerics level allows, looked up by their root op and its dtype."""
 
-    def __init__(self, rules: Iterable[Rule], numerics: Numerics, limit: int) -> None:
-        self._rules, self._numerics, self._limit = list(rules), numerics, limit
+    def __init__(self, rules: Iterable[Rule], numerics: Numerics, function: FuncOp) -> None:
+        self._rules, self._numerics = list(rules), numerics
+        self._limit = _MOST_REWRITES_PER_OP * len(unfused_ops(function))
+        self._tainted = tainted_values(function)
         self._by_root: dict[tuple[type[Operation], str], list[Rule]] = {}
         self.fired = Counter[str]()
 
@@ -174,7 +200,8 @@ class RuleSet(RewritePattern):
         if not isinstance(op, TensorOp) or not (rules := self._rules_for(op)) or _is_fused(op):
             return
         for rule in rules:
-            if any(_Attempt(op, b).rewrite(rule, rewriter) for b in matches(rule.old, op, {})):
+            attempts = (_Attempt(op, bound, self._tainted) for bound in matches(rule.old, op, {}))
+            if any(attempt.rewrite(rule, rewriter) for attempt in attempts):
                 self.fired[rule.name] += 1
                 require(self.fired[rule.name] < self._limit, f"rule {rule.name} applies endlessly")
                 return
@@ -189,7 +216,7 @@ def apply_rules(rules: Iterable[Rule], numerics: Numerics, function: FuncOp) -> 
 
     Where several apply to an op, the first wins. Returns how often each fired.
     """
-    rule_set = RuleSet(rules, numerics, _MOST_REWRITES_PER_OP * len(unfused_ops(function)))
+    rule_set = RuleSet(rules, numerics, function)
     with np.errstate(all="ignore"):  # constants wrap and overflow as they would at run time
         PatternRewriteWalker(GreedyRewritePatternApplier([rule_set])).rewrite_region(function.body)
     return rule_set.fired

@@ -80,7 +80,7 @@ def matches(term: Op, op: TensorOp, bound: Bindings) -> Iterator[Bindings]:
     """
     inputs = op.inputs
     if len(inputs) == len(op.operands) and all(op.params[k] == v for k, v in term.params.items()):
-        bound = bound | {term.name: op}
+        bound = bound | {term.name or f"#{len(bound)}": op}
         yield from _match_all(term.inputs, inputs, op, bound)
         if op.COMMUTATIVE:
             yield from _match_all(term.inputs, inputs[::-1], op, bound)

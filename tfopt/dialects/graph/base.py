@@ -134,6 +134,10 @@ class Done(CheckedOp):
     traits = traits_def(Pure())
     assembly_format = "$value attr-dict `:` type($value)"
 
+    @classmethod
+    def of(cls, value: SSAValue) -> Self:
+        return cls.create(operands=[value], result_types=[CONTROL])
+
 
 class GraphOp(Node, TensorOp):
     """A TensorFlow op that the dialect knows. One that has no outputs gives a control instead."""

@@ -34,8 +34,10 @@ def has_frames(block: Block) -> bool:
 
 
 def tainted_values(function: FuncOp) -> set[SSAValue]:
-    """The values that cannot be had without some effect."""
+    """The values of a graph that cannot be had without some effect. HLO has none."""
     tainted = set[SSAValue]()
+    if not any(isinstance(op, graph.Node) for op in function.body.ops):
+        return tainted
     for op in function.body.walk():
         if has_effect(op) or not tainted.isdisjoint(needs(op)):
             tainted.update(op.results)
@@ -46,7 +48,7 @@ def done(value: SSAValue, before: Operation) -> SSAValue:
     """The control that comes with a value."""
     if value.type == graph.CONTROL:
         return value
-    op = graph.Done.create(operands=[value], result_types=[graph.CONTROL])
+    op = graph.Done.of(value)
     Rewriter.insert_op(op, InsertPoint.before(before))
     return op.control
 

@@ -12,12 +12,6 @@ from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
 from tfopt.transforms.hlo.algebra.facts import is_constant, is_non_negative
 from tfopt.transforms.hlo.algebra.notation import (
-    DEFAULT,
-    EXACT,
-    FAST,
-    ROUNDS,
-    ROUNDS_REALS,
-    UNSAFE,
     C,
     D,
     absolute,
@@ -30,6 +24,7 @@ from tfopt.transforms.hlo.algebra.notation import (
     rem,
     sub,
 )
+from tfopt.transforms.numerics import DEFAULT, EXACT, FAST, ROUNDS, ROUNDS_REALS, UNSAFE
 from tfopt.transforms.rules import Op, Rule, rule
 
 _IDENTITIES = [

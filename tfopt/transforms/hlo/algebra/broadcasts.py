@@ -9,7 +9,8 @@ from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
 from tfopt.transforms.hlo.algebra.facts import long_axes, operand_of
 from tfopt.transforms.hlo.algebra.movement import pick, ranges_of
-from tfopt.transforms.hlo.algebra.notation import EXACT, C, broadcast, reshape, transpose
+from tfopt.transforms.hlo.algebra.notation import C, broadcast, reshape, transpose
+from tfopt.transforms.numerics import EXACT
 from tfopt.transforms.rules import Op, Rule, rule
 from tfopt.transforms.terms import splat_value
 

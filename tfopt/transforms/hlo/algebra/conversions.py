@@ -5,7 +5,8 @@ import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.types import kind
-from tfopt.transforms.hlo.algebra.notation import EXACT, ROUNDS, convert
+from tfopt.transforms.hlo.algebra.notation import convert
+from tfopt.transforms.numerics import EXACT, ROUNDS
 from tfopt.transforms.rules import Op, Rule
 
 

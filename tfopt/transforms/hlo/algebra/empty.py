@@ -6,7 +6,8 @@ from tfopt.dialects import hlo
 from tfopt.dialects.types import Spec
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
-from tfopt.transforms.hlo.algebra.notation import EXACT, reduce
+from tfopt.transforms.hlo.algebra.notation import reduce
+from tfopt.transforms.numerics import EXACT
 from tfopt.transforms.rules import Op, Rule, rule
 
 

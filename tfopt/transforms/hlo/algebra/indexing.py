@@ -14,7 +14,8 @@ from tfopt.semantics import lax
 from tfopt.semantics.builders import Function, Tensor
 from tfopt.transforms.hlo.algebra.facts import long_axes
 from tfopt.transforms.hlo.algebra.movement import pick
-from tfopt.transforms.hlo.algebra.notation import EXACT, ROUNDS, UNSAFE, add
+from tfopt.transforms.hlo.algebra.notation import add
+from tfopt.transforms.numerics import EXACT, ROUNDS, UNSAFE
 from tfopt.transforms.rules import Constant, Op, Rule, rule
 from tfopt.transforms.terms import splat_value
 

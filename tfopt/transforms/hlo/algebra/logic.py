@@ -5,18 +5,8 @@ from typing import Any
 from tfopt.dialects import hlo
 from tfopt.semantics.builders import Tensor
 from tfopt.transforms.hlo.algebra.facts import is_constant, is_non_negative, limits
-from tfopt.transforms.hlo.algebra.notation import (
-    DEFAULT,
-    EXACT,
-    FAST,
-    ROUNDS_REALS,
-    C,
-    compare,
-    invert,
-    maximum,
-    minimum,
-    select,
-)
+from tfopt.transforms.hlo.algebra.notation import C, compare, invert, maximum, minimum, select
+from tfopt.transforms.numerics import DEFAULT, EXACT, FAST, ROUNDS_REALS
 from tfopt.transforms.rules import Op, Rule, Term, rule
 
 _SHIFTS = (hlo.ShiftLeft, hlo.ShiftRightLogical, hlo.ShiftRightArithmetic)

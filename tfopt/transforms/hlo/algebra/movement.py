@@ -7,7 +7,8 @@ from tfopt.dialects import hlo
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
 from tfopt.transforms.hlo.algebra.facts import long_axes, operand_of
-from tfopt.transforms.hlo.algebra.notation import EXACT, reshape, transpose
+from tfopt.transforms.hlo.algebra.notation import reshape, transpose
+from tfopt.transforms.numerics import EXACT
 from tfopt.transforms.rules import Op, Rule, rule
 
 Ints = Sequence[int]

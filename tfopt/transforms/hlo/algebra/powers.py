@@ -5,10 +5,6 @@ from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
 from tfopt.transforms.hlo.algebra.facts import is_non_negative
 from tfopt.transforms.hlo.algebra.notation import (
-    DEFAULT,
-    EXACT,
-    FAST,
-    ROUNDS_REALS,
     absolute,
     add,
     div,
@@ -21,6 +17,7 @@ from tfopt.transforms.hlo.algebra.notation import (
     sqrt,
     sub,
 )
+from tfopt.transforms.numerics import DEFAULT, EXACT, FAST, ROUNDS_REALS
 from tfopt.transforms.rules import Rule, rule
 
 _SAFE, _UNSAFE = {"f": DEFAULT}, {"f": FAST}

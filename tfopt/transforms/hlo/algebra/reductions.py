@@ -9,16 +9,8 @@ from tfopt.dialects import hlo
 from tfopt.dialects.types import kind
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
-from tfopt.transforms.hlo.algebra.notation import (
-    EXACT,
-    FAST,
-    ROUNDS,
-    ROUNDS_REALS,
-    mul,
-    reduce,
-    reshape,
-    transpose,
-)
+from tfopt.transforms.hlo.algebra.notation import mul, reduce, reshape, transpose
+from tfopt.transforms.numerics import EXACT, FAST, ROUNDS, ROUNDS_REALS
 from tfopt.transforms.rules import Op, Rule, rule
 from tfopt.transforms.terms import splat_value, unviewed
 

@@ -1,0 +1,14 @@
+"""Short names for the terms that rules on graphs are written in."""
+
+from functools import partial
+
+from tfopt.dialects.graph import ops
+from tfopt.transforms.rules import Op
+
+add = partial(Op, (ops.AddV2, ops.Add))  # a replacement is of the first kind
+sub = partial(Op, ops.Sub)
+mul = partial(Op, ops.Mul)
+div = partial(Op, (ops.RealDiv, ops.Div))
+neg = partial(Op, ops.Neg)
+reshape = partial(Op, ops.Reshape)
+transpose = partial(Op, ops.Transpose)
