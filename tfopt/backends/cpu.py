@@ -16,6 +16,7 @@ from tfopt.lowering.loop_to_llvm import LowerLoopToLlvm
 from tfopt.runtime import native
 from tfopt.runtime.executable import Image
 from tfopt.transforms.cse import Cse
+from tfopt.transforms.essentials import simplifiers
 from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.hlo.batch_norm import ExpandBatchNorm
 from tfopt.transforms.hlo.bitcasts import ExpandBitcasts
@@ -45,7 +46,7 @@ from tfopt.transforms.loop.stage import StageValues
 from tfopt.transforms.loop.tiling import TileLoops
 from tfopt.transforms.loop.unroll import UnrollLoops
 from tfopt.transforms.loop.vectorize import VectorizeLoops
-from tfopt.transforms.optimizer import Options, simplifiers
+from tfopt.transforms.options import Options
 from tfopt.transforms.passes import Pass
 
 STAGES = ("hlo", "loop", "llvm")

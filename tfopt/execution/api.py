@@ -26,9 +26,10 @@ from tfopt.runtime.signature import Signature
 from tfopt.semantics.run import TIMEOUT, Run, Store
 from tfopt.semantics.trace import initial_state, require_runnable, trace
 from tfopt.semantics.values import Variable
+from tfopt.transforms.essentials import Essentials
 from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.graph.strip_debug import StripDebug
-from tfopt.transforms.optimizer import Options, optimize, resolve
+from tfopt.transforms.options import Options, resolve
 from tfopt.transforms.passes import run_passes
 
 
@@ -65,7 +66,7 @@ def compile(
     )
     require(targets.runs_here(targets.named(target)), f"this machine cannot run {target} code")
     team = min(threads or pool.available_threads(), pool.available_threads())
-    optimized = optimize(module, options, numerics, freeze)
+    optimized = Essentials(options, numerics, bool(freeze)).on_copy(module)
     passes = cpu.pipeline(target, numerics, threaded=team > 1, options=options)
     source = name_of(optimized)
 

@@ -1,11 +1,14 @@
 """`tfopt`: run passes on a model, and print or save the result."""
 
 import argparse
+import contextlib
+import functools
 import sys
 import time
 from collections.abc import Iterator, Sequence
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
 
 from tfopt.backends import cpu
 from tfopt.backends.saving import save
@@ -15,7 +18,7 @@ from tfopt.formats import mlir
 from tfopt.tools import pipelines
 from tfopt.tools.command import command, load_model, parser_for
 from tfopt.transforms import optimizer
-from tfopt.transforms.passes import Pass, run_passes
+from tfopt.transforms.passes import Pass, run_passes, watched_by
 
 
 @command
@@ -35,7 +38,9 @@ def main(arguments: list[str]) -> None:
     except Error as error:
         parser.error(str(error))
     module = load_model(flags)
-    timings = [(step.name, _run(step, module, flags.print_after_all)) for step in passes]
+    timings: list[tuple[str, float]] = []
+    with watched_by(functools.partial(_watch, timings, flags.print_after_all)):
+        run_passes(passes, module)
     if flags.time_passes:
         _report(timings)
     if flags.output is None:
@@ -95,16 +100,17 @@ def _passes(flags: argparse.Namespace) -> Iterator[Pass]:
                 yield from cpu.pipeline(flags.target, flags.numerics, until=stage)
 
 
-def _run(step: Pass, module: ModuleOp, prints: bool) -> float:
-    """Returns the seconds that the pass took."""
+@contextlib.contextmanager
+def _watch(
+    timings: list[tuple[str, float]], prints: bool, step: ModulePass, module: ModuleOp
+) -> Iterator[None]:
     start = time.perf_counter()
-    run_passes([step], module)
-    seconds = time.perf_counter() - start
+    yield
+    timings.append((step.name, time.perf_counter() - start))
     if prints:
         print(f"// After {step.name}\n{mlir.show(module)}", file=sys.stderr)
     with within(f"after --{step.name}"):
         verify(module)
-    return seconds
 
 
 def _report(timings: Sequence[tuple[str, float]]) -> None:

@@ -11,12 +11,13 @@ from tfopt import targets
 from tfopt.backends import cpu
 from tfopt.errors import Error, unknown
 from tfopt.transforms import optimizer
+from tfopt.transforms.options import DEFAULTS
 from tfopt.transforms.passes import Pass
 
 PASSES: dict[str, type[Pass]] = {
     step.name: type(step)
     for step in [
-        *optimizer.pipeline({"debug_stripper": True}, freeze=True),
+        *(step for _, step, _ in optimizer.table(DEFAULTS, "default", freeze=True)),
         *cpu.pipeline(targets.HOST),
     ]
 }

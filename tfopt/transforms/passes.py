@@ -1,6 +1,8 @@
 """The base of tfopt's passes."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -32,6 +34,14 @@ class Pass(ModulePass):
 
     def run(self, module: ModuleOp) -> None:
         raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Group(Pass):
+    """A pass that only runs others. Whoever watches the passes sees those in its place."""
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        self.run(op)
 
 
 @dataclass(frozen=True)
@@ -69,7 +79,28 @@ def is_free(op: Operation) -> bool:
     return isinstance(op, hlo.Iota | hlo.BroadcastInDim | hlo.Reshape | hlo.Slice)
 
 
+Watcher = Callable[[ModulePass, ModuleOp], contextlib.AbstractContextManager[None]]
+"""It gives a context, inside which the pass runs on the module."""
+
+_watchers: ContextVar[tuple[Watcher, ...]] = ContextVar("watchers", default=())
+
+
+@contextlib.contextmanager
+def watched_by(*watchers: Watcher) -> Iterator[None]:
+    """The last watcher is nearest to each pass. None sees the passes that a watcher runs."""
+    token = _watchers.set(watchers)
+    try:
+        yield
+    finally:
+        _watchers.reset(token)
+
+
 def run_passes(passes: Iterable[ModulePass], module: ModuleOp) -> None:
-    context = Context()
+    context, watchers = Context(), _watchers.get()
     for step in passes:
-        step.apply(context, module)
+        with contextlib.ExitStack() as stack:
+            if watchers and not isinstance(step, Group):
+                stack.enter_context(watched_by())
+                for watcher in watchers:
+                    stack.enter_context(watcher(step, module))
+            step.apply(context, module)

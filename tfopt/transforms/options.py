@@ -1,0 +1,58 @@
+"""The options that turn passes on and off."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from tfopt.errors import require, unknown
+
+Options = Mapping[str, Any] | None
+
+# The keys of tf.config.optimizer.set_experimental_options, with TensorFlow's defaults.
+DEFAULTS: dict[str, Any] = {
+    "arithmetic_optimization": True,
+    "constant_folding": True,
+    "dependency_optimization": True,
+    "function_optimization": True,
+    "implementation_selector": True,
+    "layout_optimizer": True,
+    "loop_optimization": True,
+    "remapping": True,
+    "shape_optimization": True,
+    "use_plugin_optimizers": True,
+    "auto_mixed_precision": False,
+    "auto_mixed_precision_mkl": False,
+    "auto_mixed_precision_onednn_bfloat16": False,
+    "auto_parallel": False,
+    "debug_stripper": False,
+    "disable_meta_optimizer": False,
+    "disable_model_pruning": False,
+    "pin_to_host_optimization": False,
+    "scoped_allocator_optimization": False,
+    "min_graph_nodes": 0,
+}
+
+
+def resolve(options: Options) -> dict[str, Any]:
+    """Every option's value. As in TensorFlow, None stands for the default."""
+    require(options is None or isinstance(options, Mapping), "options must be a dictionary")
+    resolved = dict(DEFAULTS)
+    for key, value in (options or {}).items():
+        if key not in DEFAULTS:
+            raise unknown("option", key, DEFAULTS)
+        if value is not None:
+            resolved[key] = _typed(key, value)
+        require(not (value and key.startswith("auto_mixed_precision")), f"{key} is not supported")
+    return resolved
+
+
+def _typed(key: str, value: Any) -> bool | int:
+    if isinstance(DEFAULTS[key], bool):
+        is_truth = isinstance(value, Integral | np.bool_) and value in (0, 1)
+        require(is_truth, f"option {key!r} must be true or false, not {value!r}")
+        return bool(value)
+    is_count = isinstance(value, Integral) and not isinstance(value, bool)
+    require(is_count, f"option {key!r} must be an integer, not {value!r}")
+    return int(value)
