@@ -1,9 +1,9 @@
-"""Control flow that depends on data. Its state is in buffers."""
+"""Control flow that depends on data, whose state is in buffers; and the clock."""
 
 from typing import Self
 
 from xdsl.dialects.builtin import i1, i64
-from xdsl.irdl import irdl_op_definition, operand_def, region_def, var_region_def
+from xdsl.irdl import irdl_op_definition, operand_def, region_def, result_def, var_region_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
@@ -51,3 +51,12 @@ class Switch(CheckedOp):
     def parse(cls, parser: Parser) -> Self:
         index = parser.parse_operand(i64)
         return cls.create(operands=[index], regions=list(iter(parser.parse_optional_region, None)))
+
+
+@irdl_op_definition
+class Clock(CheckedOp):
+    """`%now = loop.clock`: nanoseconds, from some fixed time on."""
+
+    name = "loop.clock"
+    result = result_def(i64)
+    assembly_format = "attr-dict"

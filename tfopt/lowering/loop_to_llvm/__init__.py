@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from xdsl.dialects import llvm
-from xdsl.dialects.builtin import ModuleOp, i64
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.rewriter import Rewriter
 
 from tfopt import targets
@@ -13,7 +12,6 @@ from tfopt.lowering.loop_to_llvm import denormals
 from tfopt.lowering.loop_to_llvm.bodies import FunctionLowering, Output, symbol
 from tfopt.lowering.loop_to_llvm.code import POINTER, Code
 from tfopt.runtime.executable import ENTRY
-from tfopt.runtime.pool import PARALLEL_FOR
 from tfopt.transforms.loop.analysis import executions
 from tfopt.transforms.passes import Pass
 
@@ -47,12 +45,9 @@ class LowerLoopToLlvm(Pass):
         code = Code(ENTRY, [POINTER] * (1 + len(main.args)), public=True)
         with denormals.flushed(code, output.target):
             code.call(symbol(main.sym_name.data), *code.arguments)
-        pool = llvm.FuncOp(
-            PARALLEL_FOR, llvm.LLVMFunctionType([POINTER] * 3 + [i64]), llvm.LinkageAttr("external")
-        )
 
         for function in sources:
             Rewriter.erase_op(function)
         module.body.block.add_ops(
-            [*output.globals, *[pool] * output.uses_threads, *output.functions, code.finish()]
+            [*output.globals, *output.imports.values(), *output.functions, code.finish()]
         )

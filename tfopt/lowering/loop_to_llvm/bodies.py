@@ -1,13 +1,14 @@
 """Lowering the body of a function: loops become branches, and threaded loops become tasks."""
 
 import math
+import time
 from collections import ChainMap
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from xdsl.dialects import func, llvm
-from xdsl.dialects.builtin import i8, i64
+from xdsl.dialects.builtin import i8, i32, i64
 from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
 
 from tfopt.dialects import loop
@@ -31,7 +32,7 @@ class Output:
     target: Target
     globals: list[Operation] = field(default_factory=list)
     functions: list[Operation] = field(default_factory=list)
-    uses_threads: bool = False
+    imports: dict[str, Operation] = field(default_factory=dict)
 
     def declare(self, value: Elements) -> str:
         """A symbol for constant data, which stays outside LLVM and is linked in."""
@@ -41,6 +42,12 @@ class Output:
             llvm.GlobalOp(type, name, "external", constant=True, value=value, alignment=CACHE_LINE)
         )
         return name
+
+    def call_outside(self, code: Code, name: str, *operands: SSAValue) -> None:
+        """Call a function of the runtime or of the C library."""
+        type = llvm.LLVMFunctionType([operand.type for operand in operands])
+        self.imports.setdefault(name, llvm.FuncOp(name, type, llvm.LinkageAttr("external")))
+        code.call(name, *operands)
 
 
 class FunctionLowering:
@@ -122,6 +129,8 @@ class FunctionLowering:
             case loop.Switch():
                 branches = [partial(self._lower_region, region) for region in op.regions]
                 code.switch(self._value(op.index), branches)
+            case loop.Clock():
+                result = self._now()
             case loop.View():
                 result = code.offset(self._value(op.source), op.offset.value.data, i8)
             case loop.Data():
@@ -134,6 +143,13 @@ class FunctionLowering:
                 raise Error(f"{describe(op)} has no lowering to LLVM")
         if result is not None:
             self._values[op.results[0]] = result
+
+    def _now(self) -> SSAValue:
+        code, reading = self.code, self.code.stack(16)
+        clock = code.constant(time.CLOCK_MONOTONIC, i32)
+        self._output.call_outside(code, "clock_gettime", clock, reading)
+        seconds, rest = (code.load(code.offset(reading, field, i64), i64) for field in (0, 1))
+        return code.op(llvm.AddOp, code.op(llvm.MulOp, seconds, code.constant(10**9)), rest)
 
     def _sum(self, index: Index) -> SSAValue:
         code, parts = self.code, [self.code.constant(index.offset)] if index.offset else []
@@ -209,8 +225,8 @@ class FunctionLowering:
         for n, value in enumerate(passed):
             code.store(value, code.offset(context, slot * n, i8))
         address = code.add(llvm.AddressOfOp(name, POINTER))
-        code.call(PARALLEL_FOR, self._team, address, context, code.constant(iterations))
-        output.uses_threads = True
+        count = code.constant(iterations)
+        output.call_outside(code, PARALLEL_FOR, self._team, address, context, count)
 
     def _share(self, nest: loop.Nest) -> int:
         """Run the range in the last two arguments of the nest's threaded axes, taken as one."""
