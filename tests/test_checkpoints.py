@@ -16,7 +16,10 @@ from tfopt.formats.checkpoint import Checkpoint, layout, table
 MATRIX = noise(4, 5)
 WORDS = np.array([[b"", b"a\0b"], [b"\xff" * 200, b"end"]], object)
 TENSORS = {
-    **{str(dtype): noise(2, 3, dtype=dtype) for dtype, _ in protos.NUMERIC_TYPES.values()},
+    **{
+        str(dtype): noise(2, 3, dtype=dtype)
+        for dtype in map(protos.dtype_named, protos.NUMERIC_TYPES)
+    },
     **{f"layer/{n}/kernel": np.float32(n) for n in range(20)},
     "empty": noise(0, 3),
     "transposed": MATRIX.T,

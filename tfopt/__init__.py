@@ -7,6 +7,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from tfopt import collector
 from tfopt.errors import Error
 
 if TYPE_CHECKING:
@@ -35,7 +36,8 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module("tfopt.jax")
     if name not in _HOMES:
         raise AttributeError(f"module 'tfopt' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"tfopt.{_HOMES[name]}"), name)
+    with collector.paused():
+        return getattr(importlib.import_module(f"tfopt.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -5,7 +5,7 @@ from xdsl.dialects import llvm
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.utils.exceptions import LLVMTranslationException
 
-from tfopt import targets
+from tfopt import collector, targets
 from tfopt.backends.export import to_llvm_ir
 from tfopt.dialects.elements import Elements
 from tfopt.dialects.module import arena_bytes, signature
@@ -107,6 +107,7 @@ def pipeline(
     return [step for stage in STAGES[: STAGES.index(until) + 1] for step in passes[stage]]
 
 
+@collector.paused()
 def emit(module: ModuleOp, target: targets.Target) -> Image:
     """Object code for a module in the LLVM dialect."""
     machine = native.target_machine(target)

@@ -1,11 +1,11 @@
 """xDSL's types as NumPy dtypes and tuples, and back."""
 
 import functools
+import importlib
 import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple, cast
 
-import ml_dtypes
 import numpy as np
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import (
@@ -28,7 +28,6 @@ from tfopt.errors import Error, require
 from tfopt.runtime.signature import Shape, show
 
 BOOL, INT64 = np.dtype(bool), np.dtype("int64")
-BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
 
 # What the elements of a TensorFlow tensor can be besides numbers. Only strings are held in arrays.
 STRING = np.dtype(object)
@@ -57,7 +56,6 @@ _ELEMENT_TYPES: dict[np.dtype, Attribute] = {
     BOOL: builtin.i1,
     **{np.dtype(f"int{n}"): IntegerType(n) for n in (8, 16, 32, 64)},
     **{np.dtype(f"uint{n}"): IntegerType(n, Signedness.UNSIGNED) for n in (8, 16, 32, 64)},
-    BFLOAT16: builtin.bf16,
     np.dtype("float16"): builtin.f16,
     np.dtype("float32"): builtin.f32,
     np.dtype("float64"): builtin.f64,
@@ -128,9 +126,30 @@ def _spec(type: Attribute) -> Spec:
     return spec
 
 
+@functools.cache
+def bfloat16() -> np.dtype:
+    """NumPy lacks it, and ml_dtypes can take longer to import than a model takes to compile."""
+    return np.dtype(importlib.import_module("ml_dtypes").bfloat16)
+
+
+def __getattr__(name: str) -> np.dtype:
+    if name != "BFLOAT16":
+        raise AttributeError(name)
+    return bfloat16()
+
+
+def is_bfloat16(dtype: np.dtype) -> bool:
+    return dtype.type.__name__ == "bfloat16"
+
+
+def finfo(dtype: np.dtype) -> np.finfo:
+    """As NumPy's, for bfloat16 too."""
+    return (importlib.import_module("ml_dtypes") if is_bfloat16(dtype) else np).finfo(dtype)
+
+
 def kind(dtype: np.dtype) -> str:
     """NumPy's letter for a dtype's family, with bfloat16 among the floats."""
-    return "f" if dtype == BFLOAT16 else dtype.kind
+    return "f" if is_bfloat16(dtype) else dtype.kind
 
 
 def part_dtype(dtype: np.dtype) -> np.dtype:
@@ -157,7 +176,7 @@ def require_kind(dtype: np.dtype, kinds: str) -> None:
 
 
 def element_type(dtype: np.dtype) -> Attribute:
-    return _ELEMENT_TYPES[dtype]
+    return builtin.bf16 if is_bfloat16(dtype) else _ELEMENT_TYPES[dtype]
 
 
 def element_of(type: Attribute) -> Attribute:
@@ -180,12 +199,14 @@ def is_numeric(type: Attribute) -> bool:
 
 
 def has_dtype(type: Attribute) -> bool:
-    return element_of(type) in _DTYPES
+    return element_of(type) in _DTYPES or element_of(type) == builtin.bf16
 
 
 def dtype_of(type: Attribute) -> np.dtype:
     """The dtype of a scalar type, or of a container's elements."""
     if (dtype := _DTYPES.get(element_of(type))) is None:
+        if element_of(type) == builtin.bf16:
+            return bfloat16()
         is_number = isinstance(element_of(type), IntegerType | builtin.AnyFloat)
         advice = "; use integers of 8 to 64 bits, or floats of 16 to 64" * is_number
         raise Error(f"values of type {element_of(type)} are not supported{advice}")

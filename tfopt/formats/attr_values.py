@@ -11,7 +11,7 @@ from tfopt.dialects import graph
 from tfopt.dialects.graph.row import FIXED_DTYPES
 from tfopt.dialects.types import STRING, element_type, kind
 from tfopt.errors import require
-from tfopt.formats.protos import DATA_TYPES, NUMERIC_TYPES
+from tfopt.formats.protos import DATA_TYPES, NUMERIC_TYPES, dtype_named
 from tfopt.runtime.signature import Shape
 
 UNKNOWN_ELEMENT = graph.OtherType("unknown")
@@ -29,12 +29,12 @@ def is_numeric(code: int) -> bool:
 def read_dtype(code: int) -> np.dtype | None:
     """None for a type that the dialect cannot compute with, such as a quantized one."""
     name = _type_name(code)
-    return NUMERIC_TYPES[name][0] if name in NUMERIC_TYPES else FIXED_DTYPES.get(name)
+    return dtype_named(name) if name in NUMERIC_TYPES else FIXED_DTYPES.get(name)
 
 
 def read_element_type(code: int) -> Attribute:
     name = _type_name(code)
-    return element_type(NUMERIC_TYPES[name][0]) if is_numeric(code) else graph.OtherType(name)
+    return element_type(dtype_named(name)) if is_numeric(code) else graph.OtherType(name)
 
 
 def read_shape(shape: Any) -> Shape:
@@ -42,7 +42,8 @@ def read_shape(shape: Any) -> Shape:
 
 
 def read_tensor(tensor: Any) -> np.ndarray:
-    dtype, field = NUMERIC_TYPES.get(_type_name(tensor.dtype), (STRING, "string_val"))
+    name = _type_name(tensor.dtype) if is_numeric(tensor.dtype) else "string"
+    dtype, field = dtype_named(name), NUMERIC_TYPES.get(name, "string_val")
     shape = [dim.size for dim in tensor.tensor_shape.dim]
     size = math.prod(shape)
     is_valid = min(shape, default=0) >= 0 and math.prod(filter(None, shape)) < 2**58

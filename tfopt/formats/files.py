@@ -6,6 +6,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
+from tfopt import collector
 from tfopt.dialects.base import named
 from tfopt.dialects.module import INIT, input_ports, texts
 from tfopt.dialects.module import signature as signature_of
@@ -20,6 +21,7 @@ _SAVED_MODELS = ("saved_model.pb", "saved_model.pbtxt")
 _SAVED_MODEL_START = b"\x08\x01\x12"  # the version of its schema, and a MetaGraph
 
 
+@collector.paused()
 def load(
     path: PathLike,
     inputs: Names = None,

@@ -13,7 +13,7 @@ import numpy as np
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.message import DecodeError
 
-from tfopt.dialects.types import BFLOAT16
+from tfopt.dialects.types import bfloat16
 from tfopt.errors import Error
 
 # The DataType enum, in order from 0. A reference to a variable adds 100 and "_REF".
@@ -24,17 +24,31 @@ DATA_TYPES: Sequence[str] = """
     float4_e2m1fn
 """.split()  # noqa: SIM905
 
-# For each numeric DataType: its dtype, and the TensorProto field that lists its values.
-NUMERIC_TYPES: dict[str, tuple[np.dtype, str]] = {
-    "float": (np.dtype("float32"), "float_val"),
-    "double": (np.dtype("float64"), "double_val"),
-    "half": (np.dtype("float16"), "half_val"),
-    "bfloat16": (BFLOAT16, "half_val"),
-    "complex64": (np.dtype("complex64"), "scomplex_val"),
-    "complex128": (np.dtype("complex128"), "dcomplex_val"),
-    **{name: (np.dtype(name), "int_val") for name in ("int8", "int16", "int32", "uint8", "uint16")},
-    **{name: (np.dtype(name), f"{name}_val") for name in ("bool", "int64", "uint32", "uint64")},
+# For each numeric DataType, the TensorProto field that lists its values.
+NUMERIC_TYPES: dict[str, str] = {
+    **{name: f"{name}_val" for name in ("float", "double", "bool", "int64", "uint32", "uint64")},
+    **dict.fromkeys(("int8", "int16", "int32", "uint8", "uint16"), "int_val"),
+    **dict.fromkeys(("half", "bfloat16"), "half_val"),
+    "complex64": "scomplex_val",
+    "complex128": "dcomplex_val",
 }
+_TENSORFLOWS_NAMES = {
+    "float32": "float",
+    "float64": "double",
+    "float16": "half",
+    "object": "string",
+}
+_NUMPYS_NAMES = {theirs: ours for ours, theirs in _TENSORFLOWS_NAMES.items()}
+
+
+def dtype_named(name: str) -> np.dtype:
+    """The dtype of a numeric DataType, or of "string"."""
+    return bfloat16() if name == "bfloat16" else np.dtype(_NUMPYS_NAMES.get(name, name))
+
+
+def name_of_dtype(dtype: np.dtype) -> str:
+    return _TENSORFLOWS_NAMES.get(dtype.name, dtype.name)
+
 
 # "name=number:type". A * marks a repeated field, and a | one of the message's alternatives.
 _SCHEMA = {

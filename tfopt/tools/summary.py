@@ -87,7 +87,8 @@ def _type_name(code: int) -> str:
 
 
 def _tensor(code: int, shape: Any) -> str:
-    dtype, _ = protos.NUMERIC_TYPES.get(name := _type_name(code), (name, ""))
+    name = _type_name(code)
+    dtype = protos.dtype_named(name) if name in protos.NUMERIC_TYPES else name
     return f"{dtype}{show(None if shape is None else read_shape(shape))}"
 
 

@@ -12,6 +12,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
+from tfopt import collector
 from tfopt.dialects import hlo
 from tfopt.dialects.base import name_of
 from tfopt.dialects.module import ARENA_BYTES, functions, is_on_tensors
@@ -95,6 +96,7 @@ def watched_by(*watchers: Watcher) -> Iterator[None]:
         _watchers.reset(token)
 
 
+@collector.paused()
 def run_passes(passes: Iterable[ModulePass], module: ModuleOp) -> None:
     context, watchers = Context(), _watchers.get()
     for step in passes:

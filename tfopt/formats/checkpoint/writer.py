@@ -16,11 +16,6 @@ from tfopt.formats.checkpoint import layout, table
 from tfopt.formats.checkpoint.layout import Slice
 from tfopt.formats.checkpoint.reader import Checkpoint
 
-_CODES = {
-    dtype: protos.DATA_TYPES.index(name)
-    for name, (dtype, _) in [*protos.NUMERIC_TYPES.items(), ("string", (STRING, ""))]
-}
-
 
 def write(prefix: disk.PathLike, tensors: Iterable[tuple[str, str, np.ndarray]]) -> None:
     """Each tensor is a name, which part of the whole it is ("" for all), and an array."""
@@ -58,7 +53,8 @@ def merge(prefixes: Sequence[str], destination: str) -> None:
 
 def _append(file: BinaryIO, array: np.ndarray) -> Any:
     """Write an array, and give its entry."""
-    require(array.dtype in _CODES, f"{array.dtype} cannot be saved")
+    is_known = protos.name_of_dtype(array.dtype) in (*protos.NUMERIC_TYPES, "string")
+    require(is_known and array.dtype.isnative, f"{array.dtype} cannot be saved")
     written: list[Any]
     if array.dtype == STRING:
         lengths = list(map(len, array.flat))
@@ -75,7 +71,8 @@ def _append(file: BinaryIO, array: np.ndarray) -> Any:
 
 
 def _entry(dtype: np.dtype, shape: Sequence[int]) -> Any:
-    return protos.BundleEntry(dtype=_CODES[dtype], shape={"dim": [{"size": n} for n in shape]})
+    code = protos.DATA_TYPES.index(protos.name_of_dtype(dtype))
+    return protos.BundleEntry(dtype=code, shape={"dim": [{"size": n} for n in shape]})
 
 
 def _entries_for(name: str, part: str, array: np.ndarray, stored: Any) -> dict[bytes, Any]:

@@ -13,8 +13,6 @@ from tfopt.dialects.types import STRING, dtype_of, element_type, kind, part_dtyp
 from tfopt.errors import Error, require
 from tfopt.formats import protos
 
-_TYPE_NAMES = {dtype: name for name, (dtype, _) in protos.NUMERIC_TYPES.items()}
-
 
 class Function(NamedTuple):
     """An attribute that refers to a function of the library."""
@@ -25,7 +23,8 @@ class Function(NamedTuple):
 def type_code(type: Attribute | np.dtype) -> int:
     """The DataType of an element, or of what it refers to."""
     element = element_type(type) if isinstance(type, np.dtype) else referent(type)
-    name = element.data if isinstance(element, graph.OtherType) else _TYPE_NAMES[dtype_of(element)]
+    is_other = isinstance(element, graph.OtherType)
+    name = element.data if is_other else protos.name_of_dtype(dtype_of(element))
     require(name in protos.DATA_TYPES, f"the dtype of one of its tensors is {name}")
     return protos.DATA_TYPES.index(name)
 
@@ -78,7 +77,7 @@ def _write_tensor(tensor: Any, array: np.ndarray) -> None:
     elif array.size > 1 and any(array.strides):
         tensor.tensor_content = array.tobytes()
     else:  # TensorFlow repeats the last value that is listed
-        _, field = protos.NUMERIC_TYPES[_TYPE_NAMES[array.dtype]]
+        field = protos.NUMERIC_TYPES[protos.name_of_dtype(array.dtype)]
         first = array.flat[:1]
         if kind(array.dtype) == "c":
             first = first.view(part_dtype(array.dtype))

@@ -1,10 +1,10 @@
 """Ops on the bits of a float. All but `remainder` work on 16-bit floats too."""
 
-import ml_dtypes
 import numpy as np
 
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Number
+from tfopt.dialects.types import finfo
 
 
 def _infinity(dtype: np.dtype) -> int:
@@ -38,7 +38,7 @@ def next_after(x: Number, y: Number) -> Number:
 
 
 def reduce_precision(x: Number, *, exponent_bits: int, mantissa_bits: int) -> Number:
-    info, size = ml_dtypes.finfo(x.dtype), _magnitude(x)
+    info, size = finfo(x.dtype), _magnitude(x)
     sign = x.bits("i") ^ size
     if (dropped := info.nmant - mantissa_bits) > 0:
         size = (size + (2 ** (dropped - 1) - 1) + (size >> dropped & 1)) & -(2**dropped)

@@ -7,10 +7,10 @@ the counter gives a block of four words.
 import math
 from collections.abc import Callable, Sequence
 
-import ml_dtypes
 import numpy as np
 
 from tfopt.dialects import hlo
+from tfopt.dialects.types import finfo
 from tfopt.semantics import lax
 from tfopt.semantics.algorithms.random import join, philox_blocks, stack
 from tfopt.semantics.builders import Tensor
@@ -58,7 +58,7 @@ def _integers(words: Words, dtype: np.dtype) -> Words:
 
 def _fractions(words: Words, dtype: np.dtype) -> Words:
     """Numbers in [0, 1) that `dtype` holds exactly. A double's high word comes first."""
-    digits, wide = ml_dtypes.finfo(dtype).nmant, max(dtype.itemsize, 4)
+    digits, wide = finfo(dtype).nmant, max(dtype.itemsize, 4)
     if wide == 8:
         words = [join(words[1], words[0]), join(words[3], words[2])]
     mantissas = (lax.bitcast(x & (2**digits - 1), f"i{wide}") for x in words)

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 
-import ml_dtypes
 import numpy as np
 
 from tfopt.dialects import hlo
-from tfopt.dialects.types import kind
+from tfopt.dialects.types import finfo, kind
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
 from tfopt.semantics.reference.random import (
@@ -126,7 +125,7 @@ def draw(key: Tensor, distribution: hlo.Distribution, a: Tensor, b: Tensor, shap
         )
 
     if distribution is hlo.Distribution.UNIFORM:
-        u = fractions(shape, ml_dtypes.finfo(a.dtype).nmant)
+        u = fractions(shape, finfo(a.dtype).nmant)
         x = lax.convert(first + u * (second - first), a.dtype)
         return lax.select(x < b, x, a)  # rounding may reach the open end
     u = fractions((2, *shape), np.finfo(first.dtype).nmant)

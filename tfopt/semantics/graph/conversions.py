@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-import ml_dtypes
 import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.graph import ops
-from tfopt.dialects.types import BFLOAT16, BOOL, is_half, kind, part_dtype
+from tfopt.dialects.types import BOOL, finfo, is_bfloat16, is_half, kind, part_dtype
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Builder, Tensor
 from tfopt.semantics.graph.arithmetic import widen
@@ -27,7 +26,7 @@ MEANINGS.update(
 
 @meaning(ops.Cast)
 def cast(x: Tensor, *, DstT: np.dtype, Truncate: bool = False) -> Tensor:
-    can_truncate = x.dtype == np.float32 if DstT == BFLOAT16 else kind(DstT) in "fc"
+    can_truncate = x.dtype == np.float32 if is_bfloat16(DstT) else kind(DstT) in "fc"
     if kind(x.dtype) == "c" and kind(DstT) != "c":
         x = lax.real(x)
     if Truncate and can_truncate and kind(x.dtype) in "fc":
@@ -51,7 +50,7 @@ def _truncated(x: Tensor, dtype: np.dtype) -> Tensor:
     """`x` without the bits of its mantissa that `dtype` has no room for."""
     if kind(x.dtype) == "c":
         return lax.complex(_truncated(lax.real(x), dtype), _truncated(lax.imag(x), dtype))
-    spare = ml_dtypes.finfo(x.dtype).nmant - ml_dtypes.finfo(dtype).nmant
+    spare = finfo(x.dtype).nmant - finfo(dtype).nmant
     if spare <= 0:
         return x
     bits = lax.bitcast(x, f"i{x.dtype.itemsize}") & -(1 << spare)

@@ -5,14 +5,13 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.graph import ops
 from tfopt.dialects.graph.images import Window, reorder, restore
 from tfopt.dialects.graph.ops.windows import pooling
-from tfopt.dialects.types import kind
+from tfopt.dialects.types import finfo, kind
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
 from tfopt.semantics.graph.table import MEANINGS, meaning
@@ -38,7 +37,7 @@ def _windows(shape: Ints, ksize: Ints, window: Window, data_format: str) -> dict
 
 
 def _lowest(x: Tensor) -> Tensor:
-    return x.scalar((ml_dtypes.finfo(x.dtype) if kind(x.dtype) == "f" else np.iinfo(x.dtype)).min)
+    return x.scalar((finfo(x.dtype) if kind(x.dtype) == "f" else np.iinfo(x.dtype)).min)
 
 
 def _larger(a: Tensor, b: Tensor) -> list[Tensor]:

@@ -4,13 +4,12 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 
-import ml_dtypes
 import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.graph import ops
 from tfopt.dialects.graph.shapes import integers
-from tfopt.dialects.types import BOOL, kind
+from tfopt.dialects.types import BOOL, finfo, kind
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Function, Tensor
 from tfopt.semantics.graph.arithmetic import widen
@@ -64,7 +63,7 @@ def _position(combiner: type[hlo.HloOp]) -> Callable[..., Tensor]:
         at = int(axis) % x.rank
         x = lax.convert(x, np.uint8) if x.dtype == BOOL else x
         if kind(x.dtype) == "f":  # the search starts from the worst finite number, and skips NaN
-            limit = float(ml_dtypes.finfo(x.dtype).max)
+            limit = float(finfo(x.dtype).max)
             is_max = combiner is hlo.Maximum
             x = lax.select(x > -limit, x, -limit) if is_max else lax.select(x < limit, x, limit)
         others = [d for d in range(x.rank) if d != at]

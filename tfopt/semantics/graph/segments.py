@@ -3,12 +3,11 @@
 import functools
 from collections.abc import Sequence
 
-import ml_dtypes
 import numpy as np
 
 from tfopt.dialects import hlo
 from tfopt.dialects.graph import OPS, ops
-from tfopt.dialects.types import kind
+from tfopt.dialects.types import finfo, kind
 from tfopt.errors import require
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
@@ -26,7 +25,7 @@ def _start(how: str, dtype: np.dtype, is_finite: bool) -> float:
         return how == "Prod"
     if kind(dtype) != "f":
         return np.iinfo(dtype).max if how == "Min" else np.iinfo(dtype).min
-    largest = float(ml_dtypes.finfo(dtype).max) if is_finite else np.inf
+    largest = float(finfo(dtype).max) if is_finite else np.inf
     return largest if how == "Min" else -largest
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from tfopt.dialects import hlo
-from tfopt.dialects.types import BFLOAT16, BOOL, bit_width, kind
+from tfopt.dialects.types import BOOL, bit_width, finfo, is_bfloat16, kind
 from tfopt.semantics.reference.table import KERNELS, Array, kernel, positional
 
 
@@ -80,7 +79,7 @@ def _bitcast_convert(x: Array, *, dtype: np.dtype) -> Array:
 
 @kernel(hlo.ReducePrecision)
 def _reduce_precision(x: Array, *, exponent_bits: int, mantissa_bits: int) -> Array:
-    info, y = ml_dtypes.finfo(x.dtype), x.astype(float)
+    info, y = finfo(x.dtype), x.astype(float)
     if mantissa_bits < info.nmant:
         exponent = np.maximum(np.frexp(y)[1] - 1, info.minexp)
         scaled = np.ldexp(y, mantissa_bits - exponent)
@@ -107,7 +106,7 @@ def _shift(function: np.ufunc, family: str) -> Callable[[Array, Array], Array]:
 def convert(x: Array, *, dtype: np.dtype) -> Array:
     if kind(x.dtype) == "c" and kind(dtype) not in "cb":
         x = np.real(x)
-    if dtype == BFLOAT16 and x.itemsize > 2 and x.dtype != np.float32:
+    if is_bfloat16(dtype) and x.itemsize > 2 and x.dtype != np.float32:
         x = _rounded_to_odd(x)  # ml_dtypes goes through float32, and would round twice
     if kind(x.dtype) != "f" or kind(dtype) not in "iu":
         return x.astype(dtype, copy=False)

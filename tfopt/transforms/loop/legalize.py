@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import ml_dtypes
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
@@ -12,7 +11,16 @@ from xdsl.rewriter import Rewriter
 from tfopt import targets
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Number
-from tfopt.dialects.types import BFLOAT16, BOOL, bit_width, bits_of, dtype_of, is_half, kind
+from tfopt.dialects.types import (
+    BOOL,
+    bit_width,
+    bits_of,
+    dtype_of,
+    finfo,
+    is_bfloat16,
+    is_half,
+    kind,
+)
 from tfopt.transforms.passes import Pass
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
@@ -21,7 +29,7 @@ _HALF_SIGN = 1 << 15
 
 def _widen(x: Number, dtype: np.dtype) -> Number:
     """A 16-bit float as a wider one. No float arithmetic sees a subnormal, which it would flush."""
-    old, new = ml_dtypes.finfo(x.dtype), np.finfo(dtype)
+    old, new = finfo(x.dtype), np.finfo(dtype)
     bits, shift = x.bits().cast(loop.Convert, f"i{dtype.itemsize}"), new.nmant - old.nmant
     if old.nexp == new.nexp:
         return (bits << shift).cast(loop.Bitcast, dtype)
@@ -36,7 +44,7 @@ def _widen(x: Number, dtype: np.dtype) -> Number:
 
 def _narrow(x: Number, dtype: np.dtype) -> Number:
     """A float32 or float64 rounded to the nearest 16-bit float, and in a tie to the even one."""
-    old, new = np.finfo(x.dtype), ml_dtypes.finfo(dtype)
+    old, new = np.finfo(x.dtype), finfo(dtype)
     magnitude, shift = x.apply(loop.Abs), old.nmant - new.nmant
     size, rebias = magnitude.bits("i"), (old.maxexp - new.maxexp) << old.nmant
     rounded = (size + (2 ** (shift - 1) - 1 - rebias) + (size >> shift & 1)) >> shift
@@ -69,7 +77,7 @@ def _convert(x: Number, dtype: np.dtype) -> Number:
         x = _widen(x, _FLOAT64 if dtype == _FLOAT64 else _FLOAT32)
     elif kind(x.dtype) != "f":
         # An integer that float32 would round is beyond float16's range, but not bfloat16's.
-        is_wide = dtype == BFLOAT16 and x.dtype.itemsize > 2
+        is_wide = is_bfloat16(dtype) and x.dtype.itemsize > 2
         x = _fit_float64(x) if is_wide and x.dtype.itemsize == 8 else x
         x = x.cast(loop.Convert, _FLOAT64 if is_wide else _FLOAT32)
     return _narrow(x, dtype) if is_half(dtype) else x.cast(loop.Convert, dtype)

@@ -3,11 +3,10 @@
 import math
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from tfopt.dialects import hlo
-from tfopt.dialects.types import BOOL, kind
+from tfopt.dialects.types import BOOL, finfo, kind
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Tensor
 from tfopt.transforms.hlo.algebra.facts import is_constant, is_non_negative
@@ -93,7 +92,7 @@ _REGROUPINGS = [
 
 def _has_reciprocal(c: Any) -> bool:
     """Whether neither `c` nor its reciprocal is infinite, or so small that it is flushed."""
-    tiny = float(ml_dtypes.finfo(c.dtype).tiny)
+    tiny = float(finfo(c.dtype).tiny)
     return tiny <= abs(c.item()) <= 1 / tiny
 
 

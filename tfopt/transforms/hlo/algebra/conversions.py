@@ -1,10 +1,9 @@
 """Changes of type that cancel. A rule declines where its replacement has another type."""
 
-import ml_dtypes
 import numpy as np
 
 from tfopt.dialects import hlo
-from tfopt.dialects.types import kind
+from tfopt.dialects.types import finfo, kind
 from tfopt.transforms.hlo.algebra.notation import convert
 from tfopt.transforms.numerics import EXACT, ROUNDS
 from tfopt.transforms.rules import Op, Rule
@@ -18,9 +17,9 @@ def _survives(narrow: np.dtype, wide: np.dtype) -> bool:
         case "i" | "u", "i" | "u":
             return narrow.itemsize <= wide.itemsize
         case "i" | "u", "f" | "c":
-            return 8 * narrow.itemsize <= ml_dtypes.finfo(wide).nmant + 1
+            return 8 * narrow.itemsize <= finfo(wide).nmant + 1
         case ("f", "f" | "c") | ("c", "c"):
-            old, new = ml_dtypes.finfo(narrow), ml_dtypes.finfo(wide)
+            old, new = finfo(narrow), finfo(wide)
             return old.nmant <= new.nmant and old.nexp <= new.nexp
     return False
 

@@ -1,0 +1,41 @@
+"""What a process has to import and to collect before its first result."""
+
+import gc
+import subprocess
+import sys
+
+import pytest
+
+import tfopt
+
+NEGATE = """
+func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %y = stablehlo.negate %x : tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+"""
+
+
+@pytest.fixture
+def model(tmp_path):
+    (path := tmp_path / "negate.mlir").write_text(NEGATE)
+    return path
+
+
+def test_stablehlo_imports_only_what_it_needs(model):
+    script = f"import sys, tfopt; tfopt.compile(tfopt.load({str(model)!r})); print(*sys.modules)"
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    needless = ("ml_dtypes", "google.protobuf")
+    assert [name for name in result.stdout.decode().split() if name.startswith(needless)] == []
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_the_collector_is_left_as_it_was(model, is_on):
+    (gc.enable if is_on else gc.disable)()
+    try:
+        tfopt.compile(tfopt.load(model))
+        with pytest.raises(tfopt.Error):
+            tfopt.load(model.with_name("absent.mlir"))
+        assert gc.isenabled() == is_on
+    finally:
+        gc.enable()
