@@ -15,6 +15,8 @@ from tfopt.transforms.graph.freeze import Freeze
 from tfopt.transforms.graph.inference import InferShapes
 from tfopt.transforms.graph.inline import InlineFunctions
 from tfopt.transforms.graph.raising import RaiseControlFlow
+from tfopt.transforms.graph.remap import Remap
+from tfopt.transforms.graph.remap.expansion import ExpandFusedOps
 from tfopt.transforms.graph.strip_debug import StripDebug
 from tfopt.transforms.options import Options, resolve
 from tfopt.transforms.passes import Pass
@@ -29,6 +31,7 @@ def table(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
     """Grappler's passes in Grappler's order: what turns each on, and in which rounds it runs."""
     return [
         (True, RaiseControlFlow(), FIRST),
+        (not on["remapping"], ExpandFusedOps(), FIRST),
         # Functions come before the pruner, which can then remove the identities around each body.
         (on["function_optimization"], InlineFunctions(), EACH),
         (freeze, Freeze(), FIRST),
@@ -42,6 +45,7 @@ def table(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
         # Arithmetic.
         # Layout, and fused ops.
         (on["remapping"], FoldBatchNorm(numerics), EACH),
+        (on["remapping"], Remap(numerics), LAST),  # the other passes do not see into fused ops
         # Loops and dependencies.
         # Memory.
     ]

@@ -76,12 +76,19 @@ def _expand_batch_norm(
     """batch_norm(y)  ->  y * s + c, for the rules above to fold"""
     if _axis(root) != _axis(product):
         return None
-    factors = _safely(lambda s, v: s / np.sqrt(v + root.params["epsilon"]), scale, variance)
-    shifts = _safely(lambda o, m, f: o - m * f, offset, mean, factors)
+    factors, shifts = scale_and_shift(root, scale, offset, mean, variance)
     if factors is None or factors.dtype != Spec.of(product.inputs[1]).dtype:
         return None
     spread = factors if _axis(product) == -1 else factors.reshape(-1, 1, 1)
     return _biased(product, Op(ops.Mul, root.inputs[0], spread), shifts)
+
+
+def scale_and_shift(
+    norm: TensorOp, scale: Array, offset: Array, mean: Array, variance: Array
+) -> tuple[Array | None, Array | None]:
+    """The s and c for which batch_norm(y) is y * s + c."""
+    factors = _safely(lambda s, v: s / np.sqrt(v + norm.params["epsilon"]), scale, variance)
+    return factors, _safely(lambda o, m, f: o - m * f, offset, mean, factors)
 
 
 def _axis(op: TensorOp) -> int:
