@@ -25,7 +25,14 @@ def model(tmp_path):
 def test_stablehlo_imports_only_what_it_needs(model):
     script = f"import sys, tfopt; tfopt.compile(tfopt.load({str(model)!r})); print(*sys.modules)"
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
-    needless = ("ml_dtypes", "google.protobuf")
+    needless = (
+        "ml_dtypes",
+        "google.protobuf",
+        "tfopt.dialects.graph.ops",
+        "tfopt.semantics.graph",
+        "tfopt.transforms.graph",
+        "tfopt.lowering.graph_to_hlo",
+    )
     assert [name for name in result.stdout.decode().split() if name.startswith(needless)] == []
 
 

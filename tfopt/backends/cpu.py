@@ -5,19 +5,17 @@ from xdsl.dialects import llvm
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.utils.exceptions import LLVMTranslationException
 
-from tfopt import collector, targets
+from tfopt import collector, lazy, targets
 from tfopt.backends.export import to_llvm_ir
 from tfopt.dialects.elements import Elements
 from tfopt.dialects.module import arena_bytes, signature
 from tfopt.errors import Error, unknown
-from tfopt.lowering.graph_to_hlo import LowerGraphToHlo
 from tfopt.lowering.hlo_to_loop import LowerHloToLoop
 from tfopt.lowering.loop_to_llvm import LowerLoopToLlvm
 from tfopt.runtime import native
 from tfopt.runtime.executable import Image
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.essentials import simplifiers
-from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.hlo.batch_norm import ExpandBatchNorm
 from tfopt.transforms.hlo.bitcasts import ExpandBitcasts
 from tfopt.transforms.hlo.buffers import AssignBuffers
@@ -49,6 +47,9 @@ from tfopt.transforms.loop.vectorize import VectorizeLoops
 from tfopt.transforms.options import Options
 from tfopt.transforms.passes import Pass
 
+graph_to_hlo = lazy.Module("tfopt.lowering.graph_to_hlo")
+raising = lazy.Module("tfopt.transforms.graph.raising")
+
 STAGES = ("hlo", "loop", "llvm")
 _INTRINSICS = {"x86_64": "llvm.x86.", "aarch64": "llvm.aarch64."}
 
@@ -59,14 +60,16 @@ def pipeline(
     until: str = "llvm",
     threaded: bool = True,
     options: Options = None,
+    takes_graphs: bool = True,
 ) -> list[Pass]:
-    """The passes that take a module of any earlier stage to the end of stage `until`."""
+    """The passes that take a module of any earlier stage to the end of stage `until`.
+
+    A caller that never has a graph can say so, and is spared the import of the graph passes.
+    """
     if until not in STAGES:
         raise unknown("stage", until, STAGES)
     passes: dict[str, list[Pass]] = {
         "hlo": [
-            RaiseControlFlow(),
-            LowerGraphToHlo(),
             ExpandCustomCalls(),
             InlineCalls(),
             SimplifyTuples(),
@@ -104,6 +107,8 @@ def pipeline(
         ],
         "llvm": [LowerLoopToLlvm(target)],
     }
+    if takes_graphs:
+        passes["hlo"][:0] = raising.RaiseControlFlow(), graph_to_hlo.LowerGraphToHlo()
     return [step for stage in STAGES[: STAGES.index(until) + 1] for step in passes[stage]]
 
 

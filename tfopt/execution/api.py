@@ -9,17 +9,16 @@ from typing import Any
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp, UnknownLoc
 
-from tfopt import targets
+from tfopt import lazy, targets
 from tfopt.backends import cpu
+from tfopt.dialects import graph
 from tfopt.dialects import module as modules
 from tfopt.dialects.base import name_of
 from tfopt.errors import require, within
-from tfopt.execution.executor import Executor
 from tfopt.execution.program import Program, Runner, fresh_arrays
 from tfopt.execution.variables import Variables
 from tfopt.formats.disk import PathLike
 from tfopt.formats.files import load
-from tfopt.lowering.graph_to_hlo import is_graph
 from tfopt.runtime import checks, pool
 from tfopt.runtime.executable import Executable
 from tfopt.runtime.signature import Signature
@@ -27,10 +26,12 @@ from tfopt.semantics.run import TIMEOUT, Run, Store
 from tfopt.semantics.trace import initial_state, require_runnable, trace
 from tfopt.semantics.values import Variable
 from tfopt.transforms.essentials import Essentials
-from tfopt.transforms.graph.raising import RaiseControlFlow
-from tfopt.transforms.graph.strip_debug import StripDebug
 from tfopt.transforms.options import Options, resolve
 from tfopt.transforms.passes import run_passes
+
+executors = lazy.Module("tfopt.execution.executor")
+raising = lazy.Module("tfopt.transforms.graph.raising")
+strip_debug = lazy.Module("tfopt.transforms.graph.strip_debug")
 
 
 def compile(
@@ -67,7 +68,7 @@ def compile(
     require(targets.runs_here(targets.named(target)), f"this machine cannot run {target} code")
     team = min(threads or pool.available_threads(), pool.available_threads())
     optimized = Essentials(options, numerics, bool(freeze)).on_copy(module)
-    passes = cpu.pipeline(target, numerics, threaded=team > 1, options=options)
+    passes = cpu.pipeline(target, numerics, threaded=team > 1, options=options, takes_graphs=False)
     source = name_of(optimized)
 
     def build(static: ModuleOp) -> Runner:
@@ -80,10 +81,10 @@ def compile(
             require_runnable(optimized)
         signature = modules.signature(optimized)
         store, variables = _state(optimized, folder, timeout)
-        if not is_graph(optimized):
+        if not (modules.is_on_tensors(optimized) and graph.has_nodes(optimized)):
             runner = _with_state(build(optimized), signature, store, source)
             return Program(signature, lambda _: runner, variables, source)
-        executor = Executor(optimized, build, store)
+        executor = executors.Executor(optimized, build, store)
     executor.prepare()
     return Program(signature, executor.runner_for, variables, source, executor.host_ops)
 
@@ -99,7 +100,7 @@ def interpret(
     modules.require_module(module)
     strips = resolve(options)["debug_stripper"]
     module, source = module.clone(), name_of(module)
-    run_passes([RaiseControlFlow(), *[StripDebug()] * bool(strips)], module)
+    run_passes([raising.RaiseControlFlow(), *[strip_debug.StripDebug()] * bool(strips)], module)
     with within(source):
         require(modules.is_on_tensors(module), "only graph and HLO modules can be interpreted")
         require_runnable(module)

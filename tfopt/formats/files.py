@@ -6,7 +6,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from tfopt import collector
+from tfopt import collector, lazy
 from tfopt.dialects.base import named
 from tfopt.dialects.module import INIT, input_ports, texts
 from tfopt.dialects.module import signature as signature_of
@@ -14,6 +14,10 @@ from tfopt.errors import Error, require, within
 from tfopt.formats import disk, foreign, mlir
 from tfopt.formats.binding import bind_inputs
 from tfopt.formats.disk import PathLike, replacing
+
+export = lazy.Module("tfopt.formats.export")
+graphdef = lazy.Module("tfopt.formats.graphdef")
+saved_model = lazy.Module("tfopt.formats.saved_model")
 
 Names = Sequence[str] | str | None
 
@@ -69,8 +73,6 @@ def _read(
         file = model_file(path)
         data = disk.read(file)
         if is_saved_model(file, data):
-            from tfopt.formats import saved_model  # protobuf is slow to import
-
             meta = saved_model.meta_graph(data, file.suffix == ".pbtxt", _names("tags", tags))
             ends = _names("inputs", inputs), _names("outputs", outputs)
             module = saved_model.to_module(
@@ -140,8 +142,6 @@ def parse(
             if inputs is not None or outputs is not None:
                 _require_same_ends(module, inputs, outputs)
         else:
-            from tfopt.formats import graphdef  # protobuf is slow to import
-
             proto = (
                 graphdef.from_binary(data)
                 if extension == ".pb"
@@ -171,8 +171,6 @@ def write(module: ModuleOp, path: PathLike) -> None:
     extension = disk.as_path(path).suffix.lower()
     with within(str(path)):
         if is_graphdef(path):
-            from tfopt.formats import export  # protobuf is slow to import
-
             data = export.to_binary(module) if extension == ".pb" else export.to_text(module)
         else:
             require(extension == ".mlir", "only .mlir, .pb and .pbtxt files can be written")

@@ -12,6 +12,7 @@ from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr, TupleType
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.traits import SymbolTable
 
+from tfopt import lazy
 from tfopt.dialects import graph, hlo
 from tfopt.dialects.attributes import to_python
 from tfopt.dialects.base import describe, type_name, whereabouts
@@ -21,10 +22,10 @@ from tfopt.errors import Error, require, within
 from tfopt.semantics import custom_calls
 from tfopt.semantics.algorithms.random import draw
 from tfopt.semantics.builders import Builder, Function, Tensor
-from tfopt.semantics.graph import MEANINGS, apply_meaning, truth
-from tfopt.semantics.graph.random import UNSEEDED, fresh_stream
 from tfopt.semantics.run import TIMEOUT, Checkpoints, Run, Store
 from tfopt.semantics.values import Value, Variable
+
+meanings = lazy.Module("tfopt.semantics.graph")
 
 
 def trace(
@@ -84,15 +85,19 @@ class Tracer:
         match op:
             case hlo.HloOp():
                 return builder.apply_all(type(op), *operands, **self.params(op))
-            case graph.ops.Const():
+            case graph.GraphOp() if isinstance(op, graph.ops.Const):
                 return [builder.constant(op.params["value"])]
             case graph.GraphOp():
-                return apply_meaning(self.run, op, operands)
+                return meanings.apply_meaning(self.run, op, operands)
             case graph.While():
                 condition, body = (self.function(region.block) for region in op.regions)
-                return self.run.loop(lambda *x: [truth(self.run, *condition(*x))], body, operands)
+                return self.run.loop(
+                    lambda *x: [meanings.truth(self.run, *condition(*x))], body, operands
+                )
             case graph.Branch():
-                selector = truth(self.run, *operands) if isinstance(op, graph.If) else operands[0]
+                selector = (
+                    meanings.truth(self.run, *operands) if isinstance(op, graph.If) else operands[0]
+                )
                 require(not selector.rank, "the index must be a scalar")
                 return self.run.choose(selector, [self.function(r.block) for r in op.regions])
             case graph.Done() | hlo.Bundle():
@@ -214,9 +219,10 @@ def initial_state(
     run.store.checkpoints, run.store.timeout = checkpoints, timeout
     for op in module.ops:
         if isinstance(op, graph.Variable):
-            run.write(Variable(op.shared_name.data), run.builder.constant(to_python(op.value)))
-    if UNSEEDED in run.store:  # the module was lowered, but each program has numbers of its own
-        run.write(UNSEEDED, fresh_stream())
+            handle = Variable(op.shared_name.data)
+            run.write(handle, run.builder.constant(to_python(op.value)))
+            if handle == meanings.random.UNSEEDED:  # each program has numbers of its own
+                run.write(handle, meanings.random.fresh_stream())
     if (function := initializer(module)) is not None:
         with run.at_end:
             trace(run.builder, function.body.block, [], run)
@@ -236,7 +242,7 @@ def unrunnable_ops(module: ModuleOp) -> list[Operation]:
         if isinstance(op, hlo.CustomCall):
             return not custom_calls.is_supported(op)
         if isinstance(op, graph.GraphOp):
-            return type(op) not in MEANINGS and not isinstance(op, graph.ops.Const)
+            return type(op) not in meanings.MEANINGS and not isinstance(op, graph.ops.Const)
         return isinstance(op, graph.Opaque) or op.dialect_name() in ("loop", "llvm")
 
     live = {op for function in functions(module) for op in needed(function.body.blocks[0])}

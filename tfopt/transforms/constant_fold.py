@@ -11,6 +11,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import ConstantLike, Pure
 
+from tfopt import lazy
 from tfopt.dialects import graph, hlo
 from tfopt.dialects.base import TensorOp, constant_value
 from tfopt.dialects.graph import ops
@@ -19,9 +20,10 @@ from tfopt.dialects.types import Spec, shape_of
 from tfopt.errors import Error
 from tfopt.semantics.builders import Evaluator, Tensor
 from tfopt.semantics.trace import Tracer
-from tfopt.transforms.graph.branches import fold_branches
-from tfopt.transforms.graph.effects import tainted_values
 from tfopt.transforms.passes import TensorPass, is_free, unfused_ops
+
+branches = lazy.Module("tfopt.transforms.graph.branches")
+effects = lazy.Module("tfopt.transforms.graph.effects")
 
 _SMALL_BYTES = 16 * 2**10
 _REGION_COST = 64  # of applying a region to one element, in the multiplications of a dot
@@ -42,18 +44,18 @@ class ConstantFold(TensorPass):
     max_work: int = 2**34
 
     def run_on(self, function: FuncOp) -> None:
-        is_graph = any(isinstance(op, graph.Node) for op in function.body.ops)
-        tainted = tainted_values(function)
+        is_graph = graph.has_nodes(function)
+        tainted = effects.tainted_values(function) if is_graph else set()
         for op in unfused_ops(function):
             if isinstance(op, TensorOp) and (arrays := self._evaluate(op, tainted)):
                 _replace(op, arrays)
-        if is_graph and fold_branches(function):
+        if is_graph and branches.fold_branches(function):
             self.run_on(function)  # a branch may give a constant
 
     def _evaluate(self, op: TensorOp, tainted: set[SSAValue]) -> list[np.ndarray] | None:
         if not op.operands or len(op.inputs) != len(op.operands):
             return None
-        if isinstance(op, ops.Shape) and op.inputs[0] not in tainted:
+        if isinstance(op, graph.Node) and isinstance(op, ops.Shape) and op.inputs[0] not in tainted:
             shape = shape_of(op.inputs[0].type)
             if shape is not None and None not in shape:
                 return [np.array(shape, op.params["out_type"])]

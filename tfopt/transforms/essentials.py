@@ -9,16 +9,11 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
+from tfopt import lazy
 from tfopt.dialects import graph
 from tfopt.dialects.module import require_module
 from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
-from tfopt.transforms.graph.batch_norm import FoldBatchNorm
-from tfopt.transforms.graph.freeze import Freeze
-from tfopt.transforms.graph.inference import InferShapes
-from tfopt.transforms.graph.inline import InlineFunctions
-from tfopt.transforms.graph.raising import RaiseControlFlow
-from tfopt.transforms.graph.strip_debug import StripDebug
 from tfopt.transforms.hlo.algebra import SimplifyAlgebra
 from tfopt.transforms.hlo.conditionals import SimplifyConditionals
 from tfopt.transforms.hlo.fold_pads import FoldPads
@@ -32,6 +27,8 @@ from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.options import Options, resolve
 from tfopt.transforms.passes import Group, Pass, run_passes
 from tfopt.transforms.prune import Prune
+
+for_graphs = lazy.Module("tfopt.transforms.graph.essentials")
 
 
 @dataclass(frozen=True)
@@ -51,24 +48,12 @@ class Essentials(Group):
         on = resolve(self.options)
         nodes = sum(isinstance(op, graph.Node) for op in module.walk())
         if nodes and (on["disable_meta_optimizer"] or nodes < on["min_graph_nodes"]):
-            run_passes([RaiseControlFlow(), *[Freeze()] * self.freeze], module)
+            run_passes(for_graphs.required(self.freeze), module)
         else:
             run_passes(self.for_graph(on) if nodes else self.for_hlo(on), module)
 
     def for_graph(self, on: Mapping[str, Any]) -> list[Pass]:
-        steps = [
-            (True, RaiseControlFlow()),
-            (on["function_optimization"], InlineFunctions()),
-            (on["debug_stripper"], StripDebug()),
-            (self.freeze, Freeze()),  # before pruning, which then stops waiting for the reads
-            (not on["disable_model_pruning"], Prune()),
-            (True, InferShapes()),
-            (on["constant_folding"], ConstantFold()),
-            (on["remapping"], FoldBatchNorm(self.numerics)),
-            (on["constant_folding"], ConstantFold()),
-            (on["arithmetic_optimization"], Cse()),
-        ]
-        return _enabled(steps, on)
+        return _enabled(for_graphs.steps(on, self.numerics, self.freeze), on)
 
     def for_hlo(self, on: Mapping[str, Any]) -> list[Pass]:
         steps = [

@@ -4,18 +4,13 @@ from dataclasses import dataclass
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block
-from xdsl.rewriter import Rewriter
 
+from tfopt import lazy
 from tfopt.dialects import graph
-from tfopt.dialects.graph import ops
 from tfopt.dialects.module import live_ops, terminator
-from tfopt.transforms.graph.effects import all_done, delayed, simplify_controls
-from tfopt.transforms.graph.narrowing import narrow
-from tfopt.transforms.numerics import Numerics
-from tfopt.transforms.passes import TensorPass, unfused_ops
-from tfopt.transforms.rules import Op, Rule, apply_rules
+from tfopt.transforms.passes import TensorPass
 
-RULES = [Rule("drop-identity", Op((ops.Identity, ops.StopGradient), "x"), "x", Numerics.EXACT)]
+pruning = lazy.Module("tfopt.transforms.graph.pruning")
 
 
 @dataclass(frozen=True)
@@ -29,20 +24,8 @@ class Prune(TensorPass):
 
     def run_on(self, function: FuncOp) -> None:
         remove_dead_ops(function.body.block)
-        if not any(isinstance(op, graph.Node) for op in function.body.ops):
-            return
-        for op in [op for op in function.walk() if isinstance(op, ops.IdentityN)]:
-            ready = all_done(op.operands, op)
-            Rewriter.replace_op(op, [], [delayed(x, ready, op) for x in op.inputs] or [ready])
-        while True:
-            simplify_controls(function)
-            remove_dead_ops(function.body.block)
-            apply_rules(RULES, Numerics.EXACT, function)
-            nested = [
-                op for op in unfused_ops(function) if isinstance(op, graph.While | graph.Branch)
-            ]
-            if not sum(map(narrow, nested)):
-                return
+        if graph.has_nodes(function):
+            pruning.prune_graph(function)
 
 
 def remove_dead_ops(block: Block) -> None:

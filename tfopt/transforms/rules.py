@@ -33,6 +33,7 @@ from xdsl.pattern_rewriter import (
 )
 from xdsl.rewriter import InsertPoint
 
+from tfopt import lazy
 from tfopt.dialects import graph, hlo
 from tfopt.dialects.base import TensorOp
 from tfopt.dialects.module import captured
@@ -42,10 +43,11 @@ from tfopt.runtime.signature import compatible
 from tfopt.semantics.builders import Emitter, Tensor
 from tfopt.semantics.trace import Tracer
 from tfopt.transforms import remarks
-from tfopt.transforms.graph.effects import tainted_values
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import TensorPass, unfused_ops
 from tfopt.transforms.terms import Bindings, Constant, Op, Splat, Term, matches
+
+effects = lazy.Module("tfopt.transforms.graph.effects")
 
 __all__ = ["Constant", "Op", "Rule", "RulePass", "Splat", "Term", "apply_rules", "rule"]
 
@@ -184,7 +186,7 @@ class RuleSet(RewritePattern):
     def __init__(self, rules: Iterable[Rule], numerics: Numerics, function: FuncOp) -> None:
         self._rules, self._numerics = list(rules), numerics
         self._limit = _MOST_REWRITES_PER_OP * len(unfused_ops(function))
-        self._tainted = tainted_values(function)
+        self._tainted = effects.tainted_values(function) if graph.has_nodes(function) else set()
         self._by_root: dict[tuple[type[Operation], str], list[Rule]] = {}
         self.fired = Counter[str]()
 

@@ -1,8 +1,8 @@
 """The graph dialect: TensorFlow's ops and attributes, under TensorFlow's names."""
 
-from xdsl.ir import Dialect
+from typing import TYPE_CHECKING
 
-from tfopt.dialects.graph import ops
+from tfopt import lazy
 from tfopt.dialects.graph.attributes import (
     ANY_SHAPE,
     CONTROL,
@@ -14,20 +14,21 @@ from tfopt.dialects.graph.attributes import (
 from tfopt.dialects.graph.base import (
     HOST,
     MAY_FAIL,
-    OPS,
     STATEFUL,
     Done,
     GraphOp,
     Node,
     Opaque,
+    has_nodes,
     may_fail,
 )
 from tfopt.dialects.graph.structure import Branch, Call, Case, If, Variable, While, Yield, yielded
 from tfopt.dialects.strings import Strings
 from tfopt.dialects.types import OtherType
 
-Graph = Dialect(
-    "graph",
-    [*OPS.values(), Opaque, Done, While, If, Case, Call, Yield, Variable],
-    [ControlType, OtherType, RefType, ProtoAttr, ShapeAttr, Strings],
-)
+if TYPE_CHECKING:
+    from tfopt.dialects.graph import ops
+    from tfopt.dialects.graph.dialect import OPS, Graph
+else:  # the hundreds of rows are read when one is first needed
+    ops = lazy.Module("tfopt.dialects.graph.ops")
+    __getattr__ = lazy.exports(__name__, {"OPS": "dialect", "Graph": "dialect"})

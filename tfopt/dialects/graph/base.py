@@ -22,6 +22,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import OpTrait, Pure
 
+from tfopt import lazy
 from tfopt.dialects.attributes import to_attribute, to_python
 from tfopt.dialects.base import CheckedOp, TensorOp, constant_value, derive, print_name
 from tfopt.dialects.elements import Elements
@@ -40,6 +41,8 @@ from tfopt.dialects.types import (
 )
 from tfopt.errors import Error, require, unknown
 from tfopt.runtime.signature import compatible
+
+_ops = lazy.Module("tfopt.dialects.graph.ops")
 
 
 @dataclass(frozen=True)
@@ -167,7 +170,7 @@ class GraphOp(Node, TensorOp):
 
     @staticmethod
     def constant(array: np.ndarray) -> TensorOp:
-        return OPS["Const"].make(value=array, dtype=array.dtype)
+        return _ops.Const.make(value=array, dtype=array.dtype)
 
     @property
     def params(self) -> dict[str, Any]:
@@ -239,6 +242,11 @@ class GraphOp(Node, TensorOp):
                 raise Error(f"gives {type}, not {stated}")
 
 
+def has_nodes(root: Operation) -> bool:
+    """Whether a module or a function is a graph, rather than HLO."""
+    return any(isinstance(op, Node) for op in root.walk())
+
+
 def may_fail(op: Operation) -> bool:
     if MAY_FAIL_ON_INTEGERS in op.traits:
         return kind(dtype_of(op.results[0].type)) in "iu"
@@ -255,7 +263,7 @@ def agree(a: Attribute, b: Attribute) -> bool:
 
 
 OPS: dict[str, type[GraphOp]] = {}
-"""Every known op, by TensorFlow's name for it."""
+"""The ops defined so far, by TensorFlow's name for each. `graph.OPS` has all."""
 
 _CLASSES: dict[Any, tuple[type[Attribute], ...]] = {
     np.ndarray: (Elements, Strings),

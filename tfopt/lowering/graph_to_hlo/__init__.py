@@ -28,7 +28,7 @@ from tfopt.transforms.passes import Pass
 
 
 def is_graph(module: ModuleOp) -> bool:
-    return is_on_tensors(module) and any(isinstance(op, graph.Node) for op in module.walk())
+    return is_on_tensors(module) and graph.has_nodes(module)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,39 @@
+"""Importing on first use.
+
+A StableHLO model needs none of TensorFlow's ops, their meanings, their passes or protobuf, which
+take longer to import than it takes to compile. Code that serves both kinds of model reaches those
+through a `Module`.
+"""
+
+import importlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from tfopt import collector
+
+
+class Module:
+    """Stands for the module at a dotted `path`, and imports it when asked for an attribute."""
+
+    def __init__(self, path: str) -> None:
+        self.__path = path
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # whoever only inspects this object must not set off the import
+            raise AttributeError(name)
+        with collector.paused():
+            value = getattr(importlib.import_module(self.__path), name)
+        setattr(self, name, value)
+        return value
+
+
+def exports(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
+    """A `__getattr__` for a package, which fetches each name from the submodule in `homes`."""
+    modules = {name: Module(f"{package}.{home}") for name, home in homes.items()}
+
+    def find(name: str) -> Any:
+        if name not in modules:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        return getattr(modules[name], name)
+
+    return find
