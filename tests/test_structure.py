@@ -69,8 +69,8 @@ def test_optimizing_needs_one_run(name):
     ("option", "name", "program", "op"),
     [
         ("loop_optimization", "simplify-while", "one_trip", "while"),
-        ("layout_optimizer", "fold-transposes", "around_a_convolution", "transpose"),
-        ("remapping", "fold-pads", "into_a_convolution", "pad"),
+        ("layout_optimizer", "fold-transposes", "transpose_into_convolution", "transpose"),
+        ("remapping", "fold-pads", "pad_into_convolution", "pad"),
     ],
 )
 def test_an_option_turns_its_passes_off(option, name, program, op):

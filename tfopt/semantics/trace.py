@@ -212,10 +212,13 @@ def _body_of(caller: Operation, name: SymbolRefAttr) -> Block:
 
 
 def initial_state(
-    module: ModuleOp, checkpoints: Checkpoints | None = None, timeout: float = TIMEOUT
+    module: ModuleOp,
+    checkpoints: Checkpoints | None = None,
+    timeout: float = TIMEOUT,
+    run: Run | None = None,
 ) -> Store:
     """The module's variables, once its `init` has run."""
-    run = Run()
+    run = run or Run()
     run.store.checkpoints, run.store.timeout = checkpoints, timeout
     for op in module.ops:
         if isinstance(op, graph.Variable):

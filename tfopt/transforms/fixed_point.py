@@ -30,7 +30,7 @@ class FixedPoint(Group):
     steps: Sequence[tuple[Pass, Rounds]]
 
     def run(self, module: ModuleOp) -> None:
-        fingerprint, seen = _Fingerprint(), set[tuple[Pass, int]]()
+        fingerprint, seen = Fingerprint(), set[tuple[Pass, int]]()
         state = fingerprint(module)
         passes = self._passes(Rounds.EACH, Rounds.FIRST)
         for _ in range(MOST_ROUNDS):
@@ -53,7 +53,7 @@ class FixedPoint(Group):
         return [step for step, rounds in self.steps if rounds in wanted]
 
 
-class _Fingerprint:
+class Fingerprint:
     """A hash of a module's structure. Making an op anew, just as it was, does not change it."""
 
     def __init__(self) -> None:

@@ -23,11 +23,11 @@ func.func @scale_into_weights(%x: !matrix) -> !matrix {
   func.return %y : !matrix
 }
 
-// CHECK-LABEL: @scale_on_the_left_of_transposed_weights(
+// CHECK-LABEL: @scale_into_weights__transposed(
 // CHECK-NEXT:  [[W:%\w+]] = graph.Const {value = dense<{{\[+}}2.0, 2.0], [3.0, 3.0]{{]+}}>
 // CHECK-NEXT:  [[Y:%\w+]] = graph.MatMul %x, [[W]]
 // CHECK-NEXT:  func.return [[Y]]
-func.func @scale_on_the_left_of_transposed_weights(%x: !matrix) -> !matrix {
+func.func @scale_into_weights__transposed(%x: !matrix) -> !matrix {
   %w = graph.Const {value = dense<1.0> : !matrix} : () -> !matrix
   %s = graph.Const {value = dense<[2.0, 3.0]> : !pair} : () -> !pair
   %p = graph.MatMul %x, %w {transpose_b = true} : (!matrix, !matrix) -> !matrix
@@ -35,11 +35,11 @@ func.func @scale_on_the_left_of_transposed_weights(%x: !matrix) -> !matrix {
   func.return %y : !matrix
 }
 
-// CHECK-LABEL: @scale_into_a_depthwise_filter(
+// CHECK-LABEL: @scale_into_weights__depthwise(
 // CHECK-NEXT:  [[W:%\w+]] = graph.Const {value = dense<{{\[+}}2.0], [3.0]{{]+}}>
 // CHECK-NEXT:  [[Y:%\w+]] = graph.DepthwiseConv2dNative %x, [[W]]
 // CHECK-NEXT:  func.return [[Y]]
-func.func @scale_into_a_depthwise_filter(%x: !image) -> !image {
+func.func @scale_into_weights__depthwise(%x: !image) -> !image {
   %w = graph.Const {value = dense<1.0> : tensor<1x1x2x1xf32>} : () -> tensor<1x1x2x1xf32>
   %s = graph.Const {value = dense<[2.0, 3.0]> : !pair} : () -> !pair
   %p = graph.DepthwiseConv2dNative %x, %w {strides = #unit, padding = "SAME"} : (!image, tensor<1x1x2x1xf32>) -> !image
@@ -122,9 +122,9 @@ func.func @expand_biased_batch_norm(%x: !image) -> !image {
 
 // From here on, nothing may change.
 
-// CHECK-LABEL: @a_shared_product(
+// CHECK-LABEL: @no_scale_into_weights__a_shared_product(
 // CHECK:       %y = graph.Mul %p, %s
-func.func @a_shared_product(%x: !matrix) -> (!matrix, !matrix) {
+func.func @no_scale_into_weights__a_shared_product(%x: !matrix) -> (!matrix, !matrix) {
   %w = graph.Const {value = dense<1.0> : !matrix} : () -> !matrix
   %s = graph.Const {value = dense<[2.0, 3.0]> : !pair} : () -> !pair
   %p = graph.MatMul %x, %w : (!matrix, !matrix) -> !matrix
@@ -132,10 +132,10 @@ func.func @a_shared_product(%x: !matrix) -> (!matrix, !matrix) {
   func.return %y, %p : !matrix, !matrix
 }
 
-// CHECK-LABEL: @a_shared_sum(
+// CHECK-LABEL: @no_scale_into_weights_and_bias__a_shared_sum(
 // CHECK:       %y = graph.Mul %q, %s
 // CHECK-NEXT:  %z = graph.AddV2 %q, %s
-func.func @a_shared_sum(%x: !matrix) -> (!matrix, !matrix) {
+func.func @no_scale_into_weights_and_bias__a_shared_sum(%x: !matrix) -> (!matrix, !matrix) {
   %w = graph.Const {value = dense<1.0> : !matrix} : () -> !matrix
   %b = graph.Const {value = dense<[10.0, 20.0]> : !pair} : () -> !pair
   %s = graph.Const {value = dense<[2.0, 3.0]> : !pair} : () -> !pair
@@ -146,18 +146,18 @@ func.func @a_shared_sum(%x: !matrix) -> (!matrix, !matrix) {
   func.return %y, %z : !matrix, !matrix
 }
 
-// CHECK-LABEL: @weights_that_are_fed(
+// CHECK-LABEL: @no_scale_into_weights__weights_that_are_fed(
 // CHECK:       %y = graph.Mul %p, %s
-func.func @weights_that_are_fed(%x: !matrix, %w: !matrix) -> !matrix {
+func.func @no_scale_into_weights__weights_that_are_fed(%x: !matrix, %w: !matrix) -> !matrix {
   %s = graph.Const {value = dense<[2.0, 3.0]> : !pair} : () -> !pair
   %p = graph.MatMul %x, %w : (!matrix, !matrix) -> !matrix
   %y = graph.Mul %p, %s : (!matrix, !pair) -> !matrix
   func.return %y : !matrix
 }
 
-// CHECK-LABEL: @a_scale_per_row(
+// CHECK-LABEL: @no_scale_into_weights__a_scale_per_row(
 // CHECK:       %y = graph.Mul %p, %s
-func.func @a_scale_per_row(%x: !matrix) -> !matrix {
+func.func @no_scale_into_weights__a_scale_per_row(%x: !matrix) -> !matrix {
   %w = graph.Const {value = dense<1.0> : !matrix} : () -> !matrix
   %s = graph.Const {value = dense<[[2.0], [3.0]]> : tensor<2x1xf32>} : () -> tensor<2x1xf32>
   %p = graph.MatMul %x, %w : (!matrix, !matrix) -> !matrix
@@ -165,9 +165,9 @@ func.func @a_scale_per_row(%x: !matrix) -> !matrix {
   func.return %y : !matrix
 }
 
-// CHECK-LABEL: @an_infinite_scale(
+// CHECK-LABEL: @no_scale_into_weights__an_infinite_scale(
 // CHECK:       %y = graph.Mul %p, %s
-func.func @an_infinite_scale(%x: !matrix) -> !matrix {
+func.func @no_scale_into_weights__an_infinite_scale(%x: !matrix) -> !matrix {
   %w = graph.Const {value = dense<1.0> : !matrix} : () -> !matrix
   %s = graph.Const {value = dense<[2.0, 0x7F800000]> : !pair} : () -> !pair
   %p = graph.MatMul %x, %w : (!matrix, !matrix) -> !matrix
@@ -175,9 +175,9 @@ func.func @an_infinite_scale(%x: !matrix) -> !matrix {
   func.return %y : !matrix
 }
 
-// CHECK-LABEL: @a_nan_scale(
+// CHECK-LABEL: @no_scale_into_weights_and_bias__a_nan_scale(
 // CHECK:       %y = graph.Mul %q, %s
-func.func @a_nan_scale(%x: !matrix) -> !matrix {
+func.func @no_scale_into_weights_and_bias__a_nan_scale(%x: !matrix) -> !matrix {
   %w = graph.Const {value = dense<1.0> : !matrix} : () -> !matrix
   %b = graph.Const {value = dense<[10.0, 20.0]> : !pair} : () -> !pair
   %s = graph.Const {value = dense<[2.0, 0x7FC00000]> : !pair} : () -> !pair
@@ -187,9 +187,9 @@ func.func @a_nan_scale(%x: !matrix) -> !matrix {
   func.return %y : !matrix
 }
 
-// CHECK-LABEL: @weights_that_would_overflow(
+// CHECK-LABEL: @no_scale_into_weights__weights_that_would_overflow(
 // CHECK:       %y = graph.Mul %p, %s
-func.func @weights_that_would_overflow(%x: !matrix) -> !matrix {
+func.func @no_scale_into_weights__weights_that_would_overflow(%x: !matrix) -> !matrix {
   %w = graph.Const {value = dense<1.0e30> : !matrix} : () -> !matrix
   %s = graph.Const {value = dense<1.0e30> : !pair} : () -> !pair
   %p = graph.MatMul %x, %w : (!matrix, !matrix) -> !matrix
@@ -197,9 +197,9 @@ func.func @weights_that_would_overflow(%x: !matrix) -> !matrix {
   func.return %y : !matrix
 }
 
-// CHECK-LABEL: @weights_that_would_underflow(
+// CHECK-LABEL: @no_scale_into_weights__weights_that_would_underflow(
 // CHECK:       %y = graph.Mul %p, %s
-func.func @weights_that_would_underflow(%x: !matrix) -> !matrix {
+func.func @no_scale_into_weights__weights_that_would_underflow(%x: !matrix) -> !matrix {
   %w = graph.Const {value = dense<1.0e-30> : !matrix} : () -> !matrix
   %s = graph.Const {value = dense<1.0e-30> : !pair} : () -> !pair
   %p = graph.MatMul %x, %w : (!matrix, !matrix) -> !matrix
@@ -207,9 +207,9 @@ func.func @weights_that_would_underflow(%x: !matrix) -> !matrix {
   func.return %y : !matrix
 }
 
-// CHECK-LABEL: @an_infinite_offset(
+// CHECK-LABEL: @no_offset_into_bias__an_infinite_offset(
 // CHECK:       %y = graph.AddV2 %q, %c
-func.func @an_infinite_offset(%x: !matrix) -> !matrix {
+func.func @no_offset_into_bias__an_infinite_offset(%x: !matrix) -> !matrix {
   %w = graph.Const {value = dense<1.0> : !matrix} : () -> !matrix
   %b = graph.Const {value = dense<[10.0, 20.0]> : !pair} : () -> !pair
   %c = graph.Const {value = dense<0xFF800000> : !pair} : () -> !pair
@@ -219,9 +219,9 @@ func.func @an_infinite_offset(%x: !matrix) -> !matrix {
   func.return %y : !matrix
 }
 
-// CHECK-LABEL: @a_batch_norm_in_training(
+// CHECK-LABEL: @no_expand_batch_norm__in_training(
 // CHECK:       graph.FusedBatchNorm %p
-func.func @a_batch_norm_in_training(%x: !image) -> !image {
+func.func @no_expand_batch_norm__in_training(%x: !image) -> !image {
   %w = graph.Const {value = dense<1.0> : !filter} : () -> !filter
   %scale = graph.Const {value = dense<[4.0, 6.0]> : !pair} : () -> !pair
   %one = graph.Const {value = dense<1.0> : !pair} : () -> !pair
@@ -231,9 +231,9 @@ func.func @a_batch_norm_in_training(%x: !image) -> !image {
   func.return %y : !image
 }
 
-// CHECK-LABEL: @a_batch_norm_along_another_axis(
+// CHECK-LABEL: @no_expand_batch_norm__along_another_axis(
 // CHECK:       graph.FusedBatchNorm %p
-func.func @a_batch_norm_along_another_axis(%x: !image) -> !image {
+func.func @no_expand_batch_norm__along_another_axis(%x: !image) -> !image {
   %w = graph.Const {value = dense<1.0> : !filter} : () -> !filter
   %scale = graph.Const {value = dense<[4.0, 6.0]> : !pair} : () -> !pair
   %one = graph.Const {value = dense<1.0> : !pair} : () -> !pair
@@ -243,9 +243,9 @@ func.func @a_batch_norm_along_another_axis(%x: !image) -> !image {
   func.return %y : !image
 }
 
-// CHECK-LABEL: @a_batch_norm_that_divides_by_zero(
+// CHECK-LABEL: @no_expand_biased_batch_norm__it_divides_by_zero(
 // CHECK:       graph.FusedBatchNorm %q
-func.func @a_batch_norm_that_divides_by_zero(%x: !image) -> !image {
+func.func @no_expand_biased_batch_norm__it_divides_by_zero(%x: !image) -> !image {
   %w = graph.Const {value = dense<1.0> : !filter} : () -> !filter
   %b = graph.Const {value = dense<[10.0, 20.0]> : !pair} : () -> !pair
   %scale = graph.Const {value = dense<[4.0, 6.0]> : !pair} : () -> !pair

@@ -39,11 +39,11 @@ func.func @drop_identity(%x: !t) -> !t {
   func.return %y : !t
 }
 
-// CHECK-LABEL: @an_identity_that_waits_for_an_effect_stays(
+// CHECK-LABEL: @no_drop_identity__it_waits_for_an_effect(
 // CHECK-NEXT:  %check = graph.opaque %x
 // CHECK-NEXT:  %y = graph.Identity %x after(%check)
 // CHECK-NEXT:  func.return %y
-func.func @an_identity_that_waits_for_an_effect_stays(%x: !t) -> !t {
+func.func @no_drop_identity__it_waits_for_an_effect(%x: !t) -> !t {
   %check = graph.opaque %x {op_type = "Assert"} : (!t) -> !graph.control
   %group = graph.NoOp after(%check) : () -> !graph.control
   %y = graph.Identity %x after(%group) : (!t) -> !t

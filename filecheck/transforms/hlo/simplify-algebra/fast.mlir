@@ -1,6 +1,6 @@
 // The rules that fire under `fast` alone. Each declines by default.
 // A function is named after the rule that fires in it, or with `no_` after one that declines.
-// tests/test_algebra.py also runs each of them, before and after the pass.
+// tests/test_rules.py also runs each of them, before and after the pass.
 // RUN: tfopt --simplify-algebra %s | filecheck %s --check-prefixes=CHECK,DEFAULT
 // RUN: tfopt --simplify-algebra --numerics fast %s | filecheck %s --check-prefixes=CHECK,FAST
 

@@ -1,5 +1,5 @@
 // A function is named after the rule that fires in it, or with `no_` after one that declines.
-// tests/test_algebra.py also runs each of them, before and after the pass.
+// tests/test_rules.py also runs each of them, before and after the pass.
 // RUN: tfopt --simplify-algebra %s | filecheck %s
 
 // --- Tensors without elements ---
