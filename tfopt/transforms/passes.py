@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -19,6 +19,19 @@ from tfopt.dialects.module import ARENA_BYTES, functions, is_on_tensors
 from tfopt.errors import within
 from tfopt.transforms.numerics import Numerics
 
+T = TypeVar("T")
+
+_analyses: ContextVar[dict[type, Any] | None] = ContextVar("analyses", default=None)
+
+
+def remembered(analysis: type[T]) -> T:
+    """The one instance that the running pass has of a class. Outside a pass, a new one."""
+    if (analyses := _analyses.get()) is None:
+        return analysis()
+    if analysis not in analyses:
+        analyses[analysis] = analysis()
+    return analyses[analysis]
+
 
 @dataclass(frozen=True)
 class Pass(ModulePass):
@@ -30,8 +43,12 @@ class Pass(ModulePass):
     LEVEL: ClassVar[Numerics] = Numerics.EXACT  # the most that it changes, where rules do not say
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        with within(name_of(op)):
-            self.run(op)
+        token = _analyses.set({})
+        try:
+            with within(name_of(op)):
+                self.run(op)
+        finally:
+            _analyses.reset(token)
 
     def run(self, module: ModuleOp) -> None:
         raise NotImplementedError
