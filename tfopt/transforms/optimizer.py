@@ -14,6 +14,7 @@ from tfopt.transforms.graph.batch_norm import FoldBatchNorm
 from tfopt.transforms.graph.freeze import Freeze
 from tfopt.transforms.graph.inference import InferShapes
 from tfopt.transforms.graph.inline import InlineFunctions
+from tfopt.transforms.graph.layout import OptimizeLayout
 from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.graph.remap import Remap
 from tfopt.transforms.graph.remap.expansion import ExpandFusedOps
@@ -44,6 +45,7 @@ def table(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
         # Precision.
         # Arithmetic.
         # Layout, and fused ops.
+        (on["layout_optimizer"], OptimizeLayout(numerics), EACH),
         (on["remapping"], FoldBatchNorm(numerics), EACH),
         (on["remapping"], Remap(numerics), LAST),  # the other passes do not see into fused ops
         # Loops and dependencies.

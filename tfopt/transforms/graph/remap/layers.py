@@ -4,18 +4,17 @@ TensorFlow has two sets of CPU kernels for these, Eigen's and oneDNN's, and the 
 a graph picks one. Only what both can run is made, at the level that the worse of them keeps to.
 """
 
-import re
 from typing import Any
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from tfopt.dialects.attributes import to_python
 from tfopt.dialects.base import TensorOp, constant_value
 from tfopt.dialects.graph import GraphOp, ops
 from tfopt.dialects.graph.images import channel_axis
 from tfopt.dialects.types import dtype_of, shape_of
 from tfopt.transforms.graph.batch_norm import ADDS, BATCH_NORMS, STATISTICS, scale_and_shift
+from tfopt.transforms.graph.devices import device_of, is_on_cpu
 from tfopt.transforms.graph.dimensions import fits_in
 from tfopt.transforms.graph.notation import add, mul
 from tfopt.transforms.numerics import DEFAULT, FAST
@@ -49,11 +48,8 @@ def _channels(value: SSAValue) -> int | None:
     return (shape_of(value.type) or (None,))[-1]
 
 
-def _share_a_cpu(*group: Operation) -> bool:
-    first, *others = {
-        to_python(op.attributes["device"]) if "device" in op.attributes else "" for op in group
-    }
-    return not others and not re.search("[GT]PU|XLA", first.upper())
+def _share_a_cpu(op: Operation, layer: Operation) -> bool:
+    return is_on_cpu(layer) and device_of(op) == device_of(layer)
 
 
 def _has_kernel(op: TensorOp, layer: GraphOp, x: SSAValue, weights: SSAValue) -> bool:
