@@ -4,9 +4,11 @@ import gc
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import tfopt
+from tfopt.dialects.elements import Elements
 
 NEGATE = """
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
@@ -46,3 +48,10 @@ def test_the_collector_is_left_as_it_was(model, is_on):
         assert gc.isenabled() == is_on
     finally:
         gc.enable()
+
+
+def test_a_literal_shares_its_bytes_only_with_a_view_of_all_of_them_in_order():
+    literal = Elements.of(matrix := np.arange(6, dtype=np.float32).reshape(2, 3))
+    assert Elements.of(literal.array.reshape(3, 2)).raw.data is literal.raw.data
+    for view in (np.transpose, np.flip, lambda x: x[:1], lambda x: np.broadcast_to(x[0], (2, 3))):
+        np.testing.assert_array_equal(Elements.of(view(literal.array)).array, view(matrix))

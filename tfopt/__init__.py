@@ -4,10 +4,9 @@
 >>> (probabilities,) = program(image)
 """
 
-import importlib
 from typing import TYPE_CHECKING, Any
 
-from tfopt import collector
+from tfopt import lazy
 from tfopt.errors import Error
 
 if TYPE_CHECKING:
@@ -33,11 +32,10 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     if name == "jax":  # not in __all__, since it needs an extra
-        return importlib.import_module("tfopt.jax")
+        return lazy.load("tfopt.jax")
     if name not in _HOMES:
         raise AttributeError(f"module 'tfopt' has no attribute {name!r}")
-    with collector.paused():
-        return getattr(importlib.import_module(f"tfopt.{_HOMES[name]}"), name)
+    return getattr(lazy.load(f"tfopt.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

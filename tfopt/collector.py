@@ -20,3 +20,13 @@ def paused() -> Iterator[None]:
         yield
     finally:
         gc.enable()
+
+
+def spare_survivors() -> None:
+    """Count all that now exists as old, without the walk that would find it to be alive.
+
+    That suits what an import has made. Objects that the program has frozen must stay so.
+    """
+    if not gc.get_freeze_count():
+        gc.freeze()
+        gc.unfreeze()

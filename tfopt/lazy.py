@@ -6,10 +6,22 @@ through a `Module`.
 """
 
 import importlib
+import sys
 from collections.abc import Callable, Mapping
+from types import ModuleType
 from typing import Any
 
 from tfopt import collector
+
+
+def load(path: str) -> ModuleType:
+    """Import the module at a dotted path, without the collector's walks over all that it makes."""
+    is_new = path not in sys.modules
+    with collector.paused():
+        module = importlib.import_module(path)
+        if is_new:
+            collector.spare_survivors()
+    return module
 
 
 class Module:
@@ -21,9 +33,7 @@ class Module:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):  # whoever only inspects this object must not set off the import
             raise AttributeError(name)
-        with collector.paused():
-            value = getattr(importlib.import_module(self.__path), name)
-        setattr(self, name, value)
+        setattr(self, name, value := getattr(load(self.__path), name))
         return value
 
 

@@ -6,12 +6,14 @@ import importlib
 from xdsl.context import Context
 from xdsl.ir import Dialect
 
+from tfopt import lazy
+
 
 def context() -> Context:
     """A context that can parse every stage. Each dialect is imported when it is first met."""
 
     def loader(module: str, dialect: str) -> Dialect:
-        return getattr(importlib.import_module(module), dialect)
+        return getattr(lazy.load(module), dialect)
 
     context = Context()
     for name, home in _DIALECTS.items():

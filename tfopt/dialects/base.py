@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from abc import ABCMeta
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar, cast
 
@@ -19,7 +20,17 @@ from tfopt.errors import Error
 OpT = TypeVar("OpT", bound=IRDLOperation)
 
 
-class CheckedOp(IRDLOperation):
+class _PlainMeta(ABCMeta):
+    """Gives `isinstance` back its usual speed. Ops have no virtual subclasses to look for.
+
+    An ABC would search all of its subclasses for each new class that it is asked about.
+    """
+
+    __instancecheck__ = type.__instancecheck__  # pyright: ignore[reportAssignmentType]
+    __subclasscheck__ = type.__subclasscheck__  # pyright: ignore[reportAssignmentType]
+
+
+class CheckedOp(IRDLOperation, metaclass=_PlainMeta):
     """An op whose constraints are stated in `check`, by raising `Error`."""
 
     def check(self) -> None:

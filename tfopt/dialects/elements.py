@@ -30,7 +30,7 @@ class Elements(ParametrizedAttribute, BuiltinAttribute):
     @staticmethod
     def of(array: np.ndarray) -> "Elements":
         stored = array.flat[:1] if _is_splat(array) else array
-        return Elements(Spec(array.dtype, array.shape).type, BytesAttr(stored.tobytes()))
+        return Elements(Spec(array.dtype, array.shape).type, BytesAttr(_bytes_of(stored)))
 
     @property
     def is_splat(self) -> bool:
@@ -76,6 +76,16 @@ def _parse_optional_hex(parser: AttrParser) -> str | None:
     parser._resume_from(end + 1)
     parser.parse_punctuation(">")
     return text[start:end]
+
+
+def _bytes_of(array: np.ndarray) -> bytes:
+    """Weights go from op to op as views of a literal's bytes, and are then not copied again."""
+    owner = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    if isinstance(owner, bytes) and array.flags.c_contiguous and array.nbytes == len(owner):
+        return owner
+    return array.tobytes()
 
 
 def _is_splat(array: np.ndarray) -> bool:

@@ -132,7 +132,7 @@ def parse(
             extension in (".pb", ".pbtxt", ".mlir"),
             "expected a .pb, .pbtxt or .mlir file, or a SavedModel's folder",
         )
-        require(data.strip(), "the file is empty")
+        require(data and not data.isspace(), "the file is empty")
         if extension == ".mlir":
             module = mlir.parse(disk.decode(data), name)
             own = list(texts(module, INIT))

@@ -201,7 +201,10 @@ class RuleSet(RewritePattern):
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if not isinstance(op, TensorOp) or not (rules := self._rules_for(op)) or _is_fused(op):
             return
+        producers = [value.owner for value in op.operands]
         for rule in rules:
+            if not rule.old.may_take(producers):
+                continue
             attempts = (_Attempt(op, bound, self._tainted) for bound in matches(rule.old, op, {}))
             if any(attempt.rewrite(rule, rewriter) for attempt in attempts):
                 self.fired[rule.name] += 1

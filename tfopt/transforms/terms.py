@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from xdsl.ir import SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from tfopt.dialects import hlo
 from tfopt.dialects.base import TensorOp, constant_value
@@ -47,6 +47,11 @@ class Op:
     ) -> None:
         self.kinds = kinds if isinstance(kinds, tuple) else (kinds,)
         self.inputs, self.name, self.sole, self.params = inputs, name, sole, params
+        self._inner_kinds = [term.kinds for term in inputs if isinstance(term, Op)]
+
+    def may_take(self, producers: Sequence[Operation | Block]) -> bool:
+        """A quick look at where an op's inputs come from, which rules out most matches."""
+        return all(any(isinstance(p, kinds) for p in producers) for kinds in self._inner_kinds)
 
     @staticmethod
     def like(op: TensorOp, *inputs: Term, **changes: Any) -> Op:

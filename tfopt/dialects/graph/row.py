@@ -1,5 +1,6 @@
 """The description of a TensorFlow op: its operands, attributes and shape rule."""
 
+import functools
 import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -104,7 +105,7 @@ class Row:
         }
         return Row(slots, results, shape_rule, attributes, derived, kinds, free)
 
-    @property
+    @functools.cached_property
     def implied_attributes(self) -> set[str]:
         """The GraphDef attributes that the operands imply."""
         names = {name for slot in self.slots for name in (slot.length, slot.type)}
@@ -113,6 +114,8 @@ class Row:
     def slots_for(self, count: int) -> list[Slot]:
         """The slot of each of `count` operands. If there are several lists, they are as long."""
         lists = [slot for slot in self.slots if slot.length]
+        if not lists and count == len(self.slots):
+            return list(self.slots)
         spare = count - len(self.slots) + len(lists)
         length = spare // len(lists) if lists else 0
         least = any(not slot.is_mixed and slot.role != "optional" for slot in lists)
