@@ -35,7 +35,8 @@ def _merge_ops(block: Block, outside: MutableMapping[Hashable, Operation]) -> No
             # A region of scalars becomes part of a kernel, and so is kept to itself.
             is_open = isinstance(op, hlo.ControlFlow | graph.Node)
             _merge_ops(region.block, ChainMap(known, outside) if is_open else {})
-        if op.has_trait(Pure) and not op.has_trait(IsTerminator):
+        is_barrier = isinstance(op, hlo.OptimizationBarrier)  # each keeps its own users apart
+        if op.has_trait(Pure) and not op.has_trait(IsTerminator) and not is_barrier:
             key = _key(op, {})
             shared = outside.get(key) if outside and _may_share(op) else None
             if (first := shared or known.setdefault(key, op)) is not op:

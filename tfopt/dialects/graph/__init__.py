@@ -14,6 +14,8 @@ from tfopt.dialects.graph.attributes import (
 from tfopt.dialects.graph.base import (
     HOST,
     MAY_FAIL,
+    RECOMPUTED,
+    SCHEDULED,
     STATEFUL,
     Done,
     GraphOp,

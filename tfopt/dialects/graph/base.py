@@ -62,6 +62,10 @@ STATEFUL = Effect("stateful")
 HOST = Effect("host")
 """It is left to the graph executor, unless it is pure and its `const` operands are known."""
 
+# Attributes that --optimize-memory gives to nodes. TensorFlow ignores them.
+RECOMPUTED = "_tfopt_recomputed"  # it repeats another node on purpose; the value numbers it
+SCHEDULED = "_tfopt_scheduled"  # its control edges save memory, so stay without an effect behind
+
 
 class Node(CheckedOp):
     """A node of a graph: `graph.Op %data, ... after(%control, ...) {attributes} : type`."""

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tfopt.dialects.graph import HOST, STATEFUL, GraphOp
+from tfopt.dialects import hlo
+from tfopt.dialects.graph import HOST, RECOMPUTED, STATEFUL, GraphOp
 from tfopt.dialects.graph.row import Operand, Slot
 from tfopt.dialects.types import BOOL, STRING
 from tfopt.errors import Error
@@ -34,6 +35,8 @@ def meaning(*ops: type[GraphOp]) -> Callable[[F], F]:
 
 def apply_meaning(run: Run, op: GraphOp, operands: Sequence[Value]) -> list[Value]:
     row, params = op.ROW, op.params
+    if RECOMPUTED in op.attributes:
+        operands = [_disguised(run, x) for x in operands]
     slots = row.slots_for(len(operands))
     if HOST in op.traits:
         deciding = [x for slot, x in zip(slots, operands, strict=True) if slot.is_const]
@@ -55,6 +58,12 @@ def apply_meaning(run: Run, op: GraphOp, operands: Sequence[Value]) -> list[Valu
             raise Error("it takes only tensors, not a list or a handle") from None
         raise
     return (results if isinstance(results, list) else [results])[: len(shapes)]
+
+
+def _disguised(run: Run, x: Value) -> Value:
+    """`x`, such that what is computed from it is not merged with what was computed before."""
+    is_data = isinstance(x, Tensor) and run.known(x) is None
+    return run.builder.apply(hlo.OptimizationBarrier, x) if is_data else x
 
 
 def _value(run: Run, slot: Slot, x: Tensor) -> np.ndarray | None:
