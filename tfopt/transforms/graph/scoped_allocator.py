@@ -1,0 +1,155 @@
+"""Running parallel ops of one kind as one op, on one buffer."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.rewriter import InsertPoint, Rewriter
+
+from tfopt.dialects import graph
+from tfopt.dialects.base import constant_value, name_of, named, type_name
+from tfopt.dialects.graph import ops
+from tfopt.dialects.module import needs, terminator
+from tfopt.dialects.types import Spec, is_numeric, shape_of
+from tfopt.errors import unknown
+from tfopt.transforms import remarks
+from tfopt.transforms.graph.effects import has_effect, has_frames
+from tfopt.transforms.graph.memory.steps import variable_views
+from tfopt.transforms.passes import TensorPass
+from tfopt.transforms.prune import remove_dead_ops
+
+_ELEMENTWISE = """
+    Abs Neg Sign Square Sqrt Rsqrt Inv Reciprocal Exp Expm1 Log Log1p Sin Cos Tan Asin Acos Atan
+    Sinh Cosh Tanh Asinh Acosh Atanh Erf Erfc Lgamma Digamma Floor Ceil Rint Round IsFinite IsInf
+    IsNan Cast Sigmoid Relu Relu6 LeakyRelu Elu Selu Softplus Softsign Add AddV2 AddN Sub Mul Div
+    RealDiv Pow Maximum Minimum SquaredDifference SigmoidGrad TanhGrad ReluGrad Relu6Grad
+""".split()  # noqa: SIM905
+_MOST_ELEMENTS = 2**31 - 1  # of a buffer, whose sizes are int32
+
+
+@dataclass(frozen=True)
+class ScopedAllocator(TensorPass):
+    """Make parallel elementwise ops one op on one buffer (Grappler: ScopedAllocatorOptimizer).
+
+    `ops` restricts it to some kinds of op.
+    """
+
+    name = "scoped-allocator"
+
+    ops: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in set(self.ops).difference(_ELEMENTWISE):
+            raise unknown("elementwise op", name, _ELEMENTWISE)
+
+    def run_on(self, function: FuncOp) -> None:
+        if not any(isinstance(op, graph.Node) for op in function.body.ops):
+            return
+        kinds, views = set(self.ops or _ELEMENTWISE), variable_views(function)
+        blocks = [region.block for op in function.walk() for region in op.regions]
+        if sum(_Merger(block, kinds, views).run() for block in blocks if not has_frames(block)):
+            remove_dead_ops(function.body.block)
+
+
+class _Merger:
+    """An op's level is the most candidates on any path to it. Those of a level are parallel."""
+
+    def __init__(self, block: Block, kinds: set[str], views: set[SSAValue]) -> None:
+        self._block, self._kinds, self._views = block, kinds, views
+        self._end = terminator(block)
+        self._buffers: dict[tuple[SSAValue, ...], SSAValue] = {}  # by the tensors that they hold
+
+    def run(self) -> bool:
+        levels = defaultdict[int, list[Operation]](list)
+        groups = defaultdict[int, dict[Hashable, list[graph.GraphOp]]](dict)
+        ready, last_effect = dict[SSAValue, int](), 0
+        for op in list(self._block.ops)[:-1]:
+            level = max((ready.get(value, 0) for value in needs(op)), default=0)
+            if has_effect(op):  # effects keep their order
+                level = last_effect = max(level, last_effect)
+            levels[level].append(op)
+            if isinstance(op, graph.GraphOp) and self._is_candidate(op):
+                groups[level].setdefault(_kind(op), []).append(op)
+                level += 1
+            ready.update(dict.fromkeys(op.results, level))
+        merges = {n: list(filter(_is_worthwhile, group.values())) for n, group in groups.items()}
+        if not any(merges.values()):
+            return False
+        for group in (group for found in merges.values() for group in found):
+            remarks.fired("share-buffer", group[0], f"with {len(group) - 1} more")
+        for level in sorted(levels):
+            for op in levels[level]:
+                op.detach()
+                self._block.insert_op_before(op, self._end)
+        for level in sorted(merges):
+            last = levels[level][-1].next_op
+            assert last is not None
+            for group in merges[level]:
+                self._merge(group, InsertPoint.before(last))
+        return True
+
+    def _is_candidate(self, op: graph.GraphOp) -> bool:
+        if type_name(op) not in self._kinds or all(
+            constant_value(x) is not None for x in op.inputs
+        ):
+            return False
+        shape = shape_of(op.results[0].type)
+        obstacles = {
+            "its shape is not known": shape is None or None in shape,
+            "it broadcasts": any(shape_of(x.type) != shape for x in op.inputs),
+            "it is not on numbers": not is_numeric(op.inputs[0].type),
+            "it can fail": has_effect(op),
+            "it waits for a control edge": bool(op.controls),
+            "it reads a reference variable": not self._views.isdisjoint(op.inputs),
+        }
+        if reason := next((reason for reason, applies in obstacles.items() if applies), None):
+            remarks.declined("share-buffer", op, reason)
+        return not reason
+
+    def _merge(self, group: Sequence[graph.GraphOp], point: InsertPoint) -> None:
+        first = group[0]
+
+        def emit(kind: type[graph.GraphOp], *inputs: SSAValue, **params: Any) -> Operation:
+            op = kind.make(*inputs, **params)
+            op.attributes.update({k: v for k, v in first.attributes.items() if k == "device"})
+            op.location = named(f"{name_of(first) or type_name(first)}/shared/{type_name(op)}")
+            Rewriter.insert_op(op, point)
+            return op
+
+        def integers(value: object) -> SSAValue:
+            return emit(
+                ops.Const, value=np.array(value, np.int32), dtype=np.dtype("int32")
+            ).results[0]
+
+        def reshaped(value: SSAValue, shape: tuple[int, ...]) -> SSAValue:
+            is_right = shape_of(value.type) == shape
+            return value if is_right else emit(ops.Reshape, value, integers(shape)).results[0]
+
+        def buffer(parts: tuple[SSAValue, ...]) -> SSAValue:
+            if parts not in self._buffers:
+                flat = [reshaped(part, (Spec.of(part).size,)) for part in parts]
+                self._buffers[parts] = emit(ops.ConcatV2, *flat, integers(0)).results[0]
+            return self._buffers[parts]
+
+        operands = map(buffer, zip(*(op.inputs for op in group), strict=True))
+        (whole,) = emit(type(first), *operands, **first.params).results
+        specs = [Spec.of(op.results[0]) for op in group]
+        sizes = integers([spec.size for spec in specs])
+        split = emit(ops.SplitV, whole, sizes, integers(0), num_split=len(group))
+        parts = tuple(reshaped(x, spec.shape) for x, spec in zip(split.results, specs, strict=True))
+        self._buffers[parts] = whole
+        for op, part in zip(group, parts, strict=True):
+            op.results[0].replace_all_uses_with(part)
+
+
+def _kind(op: graph.GraphOp) -> Hashable:
+    dtypes = (Spec.of(value).dtype for value in (*op.inputs, *op.results))
+    return type(op), *dtypes, frozenset(op.properties.items()), op.attributes.get("device")
+
+
+def _is_worthwhile(group: Sequence[Operation]) -> bool:
+    return len(group) > 1 and 0 < sum(Spec.of(op.results[0]).size for op in group) <= _MOST_ELEMENTS
