@@ -10,6 +10,7 @@ from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.essentials import Essentials, simplifiers
 from tfopt.transforms.fixed_point import FixedPoint, Rounds
+from tfopt.transforms.graph import opt_ins
 from tfopt.transforms.graph.batch_norm import FoldBatchNorm
 from tfopt.transforms.graph.freeze import Freeze
 from tfopt.transforms.graph.inference import InferShapes
@@ -43,13 +44,16 @@ def table(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
         (True, InferShapes(), EACH),
         (on["constant_folding"], ConstantFold(), EACH),
         # Precision.
+        (*opt_ins.mixed_precision(on, numerics), FIRST),
         # Arithmetic.
         # Layout, and fused ops.
         (on["layout_optimizer"], OptimizeLayout(numerics), EACH),
         (on["remapping"], FoldBatchNorm(numerics), EACH),
         (on["remapping"], Remap(numerics), LAST),  # the other passes do not see into fused ops
         # Loops and dependencies.
-        # Memory.
+        # Memory. The peak is measured last, so that it is that of the result.
+        (*opt_ins.scoped_allocator(on), LAST),
+        (*opt_ins.memory(on, numerics), LAST),
     ]
 
 

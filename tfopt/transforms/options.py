@@ -32,6 +32,14 @@ DEFAULTS: dict[str, Any] = {
     "pin_to_host_optimization": False,
     "scoped_allocator_optimization": False,
     "min_graph_nodes": 0,
+    # Ours. TensorFlow has these only in a RewriterConfig or in the environment.
+    "memory_budget": None,  # in bytes
+    "scoped_allocator_ops": (),
+    "mixed_precision_allow": (),
+    "mixed_precision_infer": (),
+    "mixed_precision_deny": (),
+    "mixed_precision_clear": (),
+    "mixed_precision_unlisted": (),
 }
 
 
@@ -44,11 +52,15 @@ def resolve(options: Options) -> dict[str, Any]:
             raise unknown("option", key, DEFAULTS)
         if value is not None:
             resolved[key] = _typed(key, value)
-        require(not (value and key.startswith("auto_mixed_precision")), f"{key} is not supported")
     return resolved
 
 
-def _typed(key: str, value: Any) -> bool | int:
+def _typed(key: str, value: Any) -> bool | int | tuple[str, ...]:
+    if isinstance(DEFAULTS[key], tuple):
+        names = value.split(",") if isinstance(value, str) else value
+        is_list = isinstance(names, list | tuple) and all(isinstance(x, str) for x in names)
+        require(is_list, f"option {key!r} must list names of ops, not {value!r}")
+        return tuple(names)
     if isinstance(DEFAULTS[key], bool):
         is_truth = isinstance(value, Integral | np.bool_) and value in (0, 1)
         require(is_truth, f"option {key!r} must be true or false, not {value!r}")

@@ -5,6 +5,7 @@ from typing import Any
 
 from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
+from tfopt.transforms.graph import opt_ins
 from tfopt.transforms.graph.batch_norm import FoldBatchNorm
 from tfopt.transforms.graph.freeze import Freeze
 from tfopt.transforms.graph.inference import InferShapes
@@ -33,4 +34,7 @@ def steps(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
         (on["remapping"], FoldBatchNorm(numerics)),
         (on["constant_folding"], ConstantFold()),
         (on["arithmetic_optimization"], Cse()),
+        opt_ins.mixed_precision(on, numerics),
+        opt_ins.scoped_allocator(on),
+        opt_ins.memory(on, numerics),
     ]
