@@ -9,18 +9,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
 from xdsl.ir import Block, SSAValue
 
 from tfopt.dialects import hlo
 from tfopt.dialects.types import Spec
 from tfopt.lowering.graph_to_hlo.affine import Forms, Unknown
 from tfopt.lowering.graph_to_hlo.stager import NotStatic
+from tfopt.transforms.hlo.ranges import limits
+from tfopt.transforms.trips import Progression, most_trips
 
 Sum = Counter[Unknown | None]
 """The form of a scalar, in integers that do not wrap."""
-
-_ORDERS = {"LT": (1, 0), "LE": (1, 1), "GT": (-1, 0), "GE": (-1, 1)}  # sign, and room for equality
 
 
 class Claim(NamedTuple):
@@ -92,19 +91,13 @@ class Counters:
         while pending:
             if isinstance(op := pending.pop().owner, hlo.And):
                 pending += op.operands
-            elif (
-                isinstance(op, hlo.Compare) and (dtype := Spec.of(op.operands[0]).dtype).kind == "i"
-            ):
-                yield from self._trips_until_false(op, loop, np.iinfo(dtype).max)
+            elif isinstance(op, hlo.Compare) and Spec.of(op.operands[0]).dtype.kind == "i":
+                yield from self._trips_until_false(op, loop)
 
-    def _trips_until_false(self, op: hlo.Compare, loop: hlo.While, largest: int) -> Iterator[int]:
+    def _trips_until_false(self, op: hlo.Compare, loop: hlo.While) -> Iterator[int]:
         sides = [[self._on_trip(self._sum(x), loop, trip) for trip in (0, 1)] for x in op.operands]
-        order = _ORDERS.get(op.params["comparison_direction"])
-        if not order or any(_unknowns(first) for first, _ in sides):
-            return
-        (a, da), (b, db) = ((first[None], second[None] - first[None]) for first, second in sides)
-        gap, closing = order[0] * (b - a) + order[1], order[0] * (da - db)
-        if closing > 0:
-            trips = max(-(-gap // closing), 0)
-            if max(abs(a + trips * da), abs(b + trips * db)) <= largest:  # so nothing has wrapped
+        if not any(_unknowns(first) for first, _ in sides):
+            left, right = (Progression.at(a[None], b[None] - a[None]) for a, b in sides)
+            direction = op.params["comparison_direction"]
+            if (trips := most_trips(left, direction, right, limits(op.operands[0]))) is not None:
                 yield trips

@@ -13,11 +13,10 @@ from tfopt.dialects.base import constant_value
 from tfopt.transforms.hlo.control import are_same, drop_unused_results, splice
 from tfopt.transforms.hlo.ranges import EITHER, FALSE, TRUE, Range, Ranges, is_integral, limits
 from tfopt.transforms.passes import TensorPass, unfused_ops
+from tfopt.transforms.trips import Progression, most_trips
 
 # The ops that advance a counter: which operand can be the step, and its sign there.
 _STEPS: dict[type, list[tuple[int, int]]] = {hlo.Add: [(0, 1), (1, 1)], hlo.Subtract: [(1, -1)]}
-# For `counter <direction> bound`: the way that the counter must go, and how far past the bound.
-_APPROACHES = {"LT": (1, 0), "LE": (1, 1), "GT": (-1, 0), "GE": (-1, 1)}
 
 
 @dataclass(frozen=True)
@@ -148,15 +147,12 @@ def _trip_limits(
     if isinstance(op, hlo.And):
         for part in op.operands:
             yield from _trip_limits(loop, part, steps, ranges)
-    if not isinstance(op, hlo.Compare) or op.comparison_direction.data not in _APPROACHES:
-        return
-    way, beyond = _APPROACHES[op.comparison_direction.data]
-    for (counter, bound), sign in ((op.operands, way), (op.operands[::-1], -way)):
-        for index, step in steps.items():
-            if counter is loop.condition.block.args[index] and sign * step > 0:
-                # Multiplying by the sign makes every counter go up.
-                start = min(sign * n for n in ranges[loop.operands[index]])
-                last = max(sign * n for n in ranges[bound]) + beyond - 1
-                can_wrap = last + abs(step) > max(sign * n for n in limits(counter))
-                if not can_wrap:
-                    yield max(0, (last - start) // abs(step) + 1)
+    if isinstance(op, hlo.Compare) and is_integral(op.operands[0]):
+        counters: dict[SSAValue, Progression] = {
+            loop.condition.block.args[index]: Progression(ranges[loop.operands[index]], step)
+            for index, step in steps.items()
+        }
+        left, right = (counters.get(x) or Progression(ranges[x]) for x in op.operands)
+        direction = op.comparison_direction.data
+        if (trips := most_trips(left, direction, right, limits(op.operands[0]))) is not None:
+            yield trips
