@@ -15,7 +15,6 @@ from support import (
 
 import tfopt
 from tfopt.formats import mlir
-from tfopt.transforms import prune
 from tfopt.transforms.graph.batch_norm import FoldBatchNorm
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.rules import apply_rules
@@ -40,7 +39,6 @@ def norm(y, variance=VARIANCE, **attributes):
 
 
 EXAMPLES = {
-    "drop-identity": op.Neg(op.StopGradient(op.Identity(fed(noise(3))))),
     "scale-into-weights": op.Mul(SCALE, MATMUL),
     "scale-into-weights-and-bias": op.Mul(op.AddV2(BIAS, MATMUL), SCALE),
     "offset-into-bias": op.Add(op.BiasAdd(MATMUL, BIAS), MEAN),
@@ -49,7 +47,7 @@ EXAMPLES = {
 }
 
 
-@pytest.mark.parametrize("rule", [*prune.RULES, *FoldBatchNorm.RULES], ids=lambda rule: rule.name)
+@pytest.mark.parametrize("rule", FoldBatchNorm.RULES, ids=lambda rule: rule.name)
 def test_each_rule_alone_fires_and_keeps_results(rule):
     module, inputs = model(EXAMPLES[rule.name])
     rewritten = module.clone()
@@ -105,13 +103,13 @@ def test_optimizing_at_exact_changes_no_bit_and_leaves_the_original():
     "option, kept",
     [
         ({"constant_folding": False}, "graph.Exp"),
-        ({"disable_model_pruning": True}, "graph.Identity"),
+        ({"disable_model_pruning": True}, "graph.StopGradient"),
         ({"remapping": False}, "graph.Mul"),
         ({"disable_meta_optimizer": True}, "graph.Exp"),
     ],
 )
 def test_an_option_turns_its_pass_off(option, kept):
-    module, inputs = model(op.Identity(op.Mul(MATMUL, op.Exp(SCALE))))
+    module, inputs = model(op.StopGradient(op.Mul(MATMUL, op.Exp(SCALE))))
     assert kept not in op_names(tfopt.optimize(module))
     assert kept in op_names(tfopt.optimize(module, option))
     assert_agrees(module, *inputs, options=option)

@@ -16,6 +16,8 @@ from tfopt.transforms.graph.freeze import Freeze
 from tfopt.transforms.graph.inference import InferShapes
 from tfopt.transforms.graph.inline import InlineFunctions
 from tfopt.transforms.graph.layout import OptimizeLayout
+from tfopt.transforms.graph.loops import OptimizeLoops
+from tfopt.transforms.graph.pruning import OptimizeDependencies
 from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.graph.remap import Remap
 from tfopt.transforms.graph.remap.expansion import ExpandFusedOps
@@ -37,7 +39,7 @@ def table(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
         # Functions come before the pruner, which can then remove the identities around each body.
         (on["function_optimization"], InlineFunctions(), EACH),
         (freeze, Freeze(), FIRST),
-        (not on["disable_model_pruning"], Prune(), EACH),
+        (not on["disable_model_pruning"], Prune(controls=on["dependency_optimization"]), EACH),
         (on["arithmetic_optimization"], Cse(), EACH),
         (on["debug_stripper"], StripDebug(), EACH),
         # Constants and shapes.
@@ -51,6 +53,8 @@ def table(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
         (on["remapping"], FoldBatchNorm(numerics), EACH),
         (on["remapping"], Remap(numerics), LAST),  # the other passes do not see into fused ops
         # Loops and dependencies.
+        (on["loop_optimization"], OptimizeLoops(), EACH),
+        (on["dependency_optimization"], OptimizeDependencies(), EACH),
         # Memory. The peak is measured last, so that it is that of the result.
         (*opt_ins.scoped_allocator(on), LAST),
         (*opt_ins.memory(on, numerics), LAST),

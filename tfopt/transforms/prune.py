@@ -18,14 +18,17 @@ class Prune(TensorPass):
     """Remove unneeded ops, identities and idle control edges (Grappler: ModelPruner; XLA: DCE).
 
     A graph's loops and branches lose what nothing uses, and loops the state that never changes.
+    With `controls=false`, control edges are left to `optimize-dependencies` where they can be.
     """
 
     name = "prune"
+    controls: bool = True
 
     def run_on(self, function: FuncOp) -> None:
-        remove_dead_ops(function.body.block)
         if graph.has_nodes(function):
-            pruning.prune_graph(function)
+            pruning.prune_graph(function, self.controls)
+        else:
+            remove_dead_ops(function.body.block)
 
 
 def remove_dead_ops(block: Block) -> None:

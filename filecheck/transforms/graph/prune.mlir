@@ -187,3 +187,42 @@ func.func @constants_leave_their_waiting_to_their_users(%x: !t, %go: !bool) -> (
   %fetched = graph.Neg %w : (!t) -> !t
   func.return %y, %fetched : !t, !t
 }
+
+// CHECK-LABEL: @drop_stop_gradient(
+// CHECK-NEXT:  func.return %x
+func.func @drop_stop_gradient(%x: !t) -> !t {
+  %y = graph.StopGradient %x : (!t) -> !t
+  func.return %y : !t
+}
+
+// CHECK-LABEL: @no_drop_stop_gradient__it_waits(
+// CHECK:       graph.StopGradient %x after
+func.func @no_drop_stop_gradient__it_waits(%x: !t, %go: !bool) -> !t {
+  %check = graph.Assert %go, %x : (!bool, !t) -> !graph.control
+  %y = graph.StopGradient %x after(%check) : (!t) -> !t
+  func.return %y : !t
+}
+
+// CHECK-LABEL: @drop_sum_of_one(
+// CHECK-NEXT:  func.return %x
+func.func @drop_sum_of_one(%x: !t) -> !t {
+  %y = graph.AddN %x : (!t) -> !t
+  func.return %y : !t
+}
+
+// CHECK-LABEL: @no_drop_sum_of_one(
+// CHECK-NEXT:  graph.AddN %x, %w
+func.func @no_drop_sum_of_one(%x: !t, %w: !t) -> !t {
+  %y = graph.AddN %x, %w : (!t, !t) -> !t
+  func.return %y : !t
+}
+
+// CHECK-LABEL: @no_drop_identity__it_stands_for_one_side_of_a_switch(
+// CHECK:       %pivot = graph.Identity %true
+func.func @no_drop_identity__it_stands_for_one_side_of_a_switch(%x: !t, %go: !bool) -> !t {
+  %false, %true = graph.Switch %go, %go : (!bool, !bool) -> (!bool, !bool)
+  %pivot = graph.Identity %true : (!bool) -> !bool
+  %taken = graph.done %pivot : !bool
+  %y = graph.Neg %x after(%taken) : (!t) -> !t
+  func.return %y : !t
+}

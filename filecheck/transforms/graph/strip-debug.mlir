@@ -34,8 +34,8 @@ func.func @in_a_region(%x: !t, %holds: !bool) -> !t {
 
 // CHECK-LABEL: @an_effect_behind_an_assertion_stays(
 // CHECK:       %count = graph.ResourceCountUpTo
-// CHECK-NEXT:  %asserted = graph.done %count
-// CHECK-NEXT:  graph.Neg %x after(%asserted)
+// CHECK-NEXT:  %[[counted:.*]] = graph.done %count
+// CHECK-NEXT:  graph.Neg %x after(%[[counted]])
 func.func @an_effect_behind_an_assertion_stays(%x: !t, %holds: !bool, %v: !handle) -> !t {
   %count = graph.ResourceCountUpTo %v {limit = 9} : (!handle) -> tensor<i32>
   %asserted = graph.Assert %holds, %count : (!bool, tensor<i32>) -> !graph.control

@@ -1,7 +1,6 @@
 """Which ops have effects, and the fewest control edges that keep those alive and in order."""
 
 import functools
-import operator
 from collections.abc import Iterable, Sequence
 
 from xdsl.dialects.func import FuncOp
@@ -13,6 +12,10 @@ from tfopt.dialects import graph
 from tfopt.dialects.base import constant_value
 from tfopt.dialects.graph import ops
 from tfopt.dialects.module import live_ops, needs, terminator
+from tfopt.transforms import remarks
+from tfopt.transforms.graph import bits
+from tfopt.transforms.graph.bits import Bits
+from tfopt.transforms.prune import remove_dead_ops
 
 _ROUTERS = ops.Switch, ops.RefSwitch, ops.Merge, ops.RefMerge, ops.Enter, ops.RefEnter
 _HARMLESS = ops.VarHandleOp, ops.VariableV2, ops.absent  # stateful only so as not to be merged
@@ -36,7 +39,7 @@ def has_frames(block: Block) -> bool:
 def tainted_values(function: FuncOp) -> set[SSAValue]:
     """The values of a graph that cannot be had without some effect. HLO has none."""
     tainted = set[SSAValue]()
-    if not any(isinstance(op, graph.Node) for op in function.body.ops):
+    if not graph.has_nodes(function):
         return tainted
     for op in function.body.walk():
         if has_effect(op) or not tainted.isdisjoint(needs(op)):
@@ -67,22 +70,71 @@ def delayed(value: SSAValue, control: SSAValue, before: Operation) -> SSAValue:
     return op.results[0]
 
 
+def is_used(value: SSAValue) -> bool:
+    """Whether any op takes `value`, and does not merely wait for it."""
+    return not all(isinstance(use.operation, graph.Done) for use in value.uses)
+
+
+def forward(op: Operation, result: SSAValue, value: SSAValue) -> None:
+    """Give the users of a result of `op` an equal `value`. They still wait for `op`."""
+    assert op.next_op
+    late = ops.Identity.make(value, controls=[done(result, following := op.next_op)])
+    late.location = op.location
+    Rewriter.insert_op(late, InsertPoint.before(following))
+    result.replace_uses_with_if(late.results[0], lambda x: not isinstance(x.operation, graph.Done))
+
+
+def retire(op: graph.Node) -> None:
+    """Replace an op that is only waited for by a NoOp, which waits for what it took."""
+    control = all_done(op.operands, op)
+    for waiter in [use.operation for result in op.results for use in result.uses]:
+        Rewriter.replace_op(waiter, [], [control])
+    Rewriter.erase_op(op)
+
+
+def is_view(value: SSAValue) -> bool:
+    """In TensorFlow 1, such a value shares the memory of a variable, so reading it is an effect."""
+    while isinstance(value.owner, _VIEWS):
+        value = value.owner.operands[0]
+    return isinstance(value.owner, ops.deref)
+
+
+def origin(value: SSAValue) -> SSAValue:
+    """The value behind any identities."""
+    while isinstance(value.owner, ops.Identity):
+        value = value.owner.operands[0]
+    return value
+
+
+def unframed_ops(root: Operation) -> list[Operation]:
+    """The ops under `root`, each after those in its regions, but none in a block with frames."""
+    blocks = (region.block for region in root.regions if not has_frames(region.block))
+    return [x for block in blocks for op in block.ops for x in (*unframed_ops(op), op)]
+
+
 def simplify_controls(function: FuncOp) -> None:
     """Let each op wait directly for just the effects that its inputs do not imply."""
     _Order(function.body.block).simplify()
 
 
+def tidy(function: FuncOp) -> None:
+    """Take away the NoOps and the control edges with which a rewrite has kept effects in order."""
+    simplify_controls(function)
+    remove_dead_ops(function.body.block)
+
+
 class _Order:
-    """Sets of a block's effects are integers, with a bit for each in the order of the block.
+    """Sets of a block's effects hold their numbers, which follow the order of the block.
 
     What a region takes from outside is ready when it starts, so has no effects behind it there.
     """
 
     def __init__(self, block: Block) -> None:
         self._block = block
-        self._behind: dict[SSAValue, int] = {}
-        self._marked: list[Operation] = []  # by bit: the effects, and the NoOps worth keeping
-        self._effects = 0
+        self._capacity = bits.capacity_for(len(block.ops))
+        self._behind: dict[SSAValue, Bits] = {}
+        self._marked: list[Operation] = []  # by number: the effects, and the NoOps worth keeping
+        self._junctions: Bits = 0  # those NoOps
         self._foldable = set[SSAValue]()  # these no longer wait for what is behind them
         self._views = set[SSAValue]()  # in TensorFlow 1, these share the memory of a variable
         self._controls: dict[Operation, SSAValue] = {}
@@ -94,14 +146,14 @@ class _Order:
             self._visit(op)
         end, owner = terminator(self._block), self._block.parent_op()
         # The controls that @main and @init return belong to nodes that the user has named.
-        if isinstance(end, graph.Yield) or _is_callee(owner):
+        if isinstance(end, graph.Yield) or is_callee(owner):
             results = [value for value in end.operands if value.type != graph.CONTROL]
             wanted = self._union(end.operands[len(results) :])
             for position, value in enumerate(results):  # it ends as a whole, so none need wait
                 while isinstance(value.owner, ops.Identity) and value in self._behind:
-                    wanted |= self._union(value.owner.controls)
+                    wanted = bits.union(wanted, self._union(value.owner.controls))
                     results[position] = value = value.owner.operands[0]
-            end.operands = [*results, *self._frontier(wanted)]
+            _rewire(end, results, self._frontier(wanted))
 
     def _visit(self, op: Operation) -> None:
         behind = self._union(needs(op))
@@ -111,20 +163,21 @@ class _Order:
         elif isinstance(op, graph.Node):
             for region in op.regions:
                 _Order(region.block).simplify()
-            op.operands = op.inputs
             if self._is_foldable(op):
                 self._foldable.update(op.results)
+                _rewire(op, op.inputs, [])
             else:
-                implied = self._union([x for x in _live_needs(op) if x not in self._foldable])
-                op.operands = [*op.operands, *self._frontier(behind & ~implied)]
+                given = [*op.inputs, *_live_captures(op)]
+                implied = self._union([x for x in given if x not in self._foldable])
+                _rewire(op, op.inputs, self._frontier(bits.without(behind, implied)))
         is_reader = isinstance(op, graph.Node) and not self._views.isdisjoint(needs(op))
         if isinstance(op, ops.deref) or (is_reader and isinstance(op, _VIEWS)):
             self._views.update(op.results)
         if (is_effect := is_reader or has_effect(op)) or _is_junction(op):
-            bit = 1 << len(self._marked)
+            own = bits.single(len(self._marked), self._capacity)
             self._marked.append(op)
-            self._effects |= bit * is_effect
-            behind |= bit
+            self._junctions = bits.union(self._junctions, 0 if is_effect else own)
+            behind = bits.union(behind, own)
         self._behind.update(dict.fromkeys(op.results, behind))
 
     def _is_foldable(self, op: graph.Node) -> bool:
@@ -134,18 +187,19 @@ class _Order:
         known = (x in self._foldable or constant_value(x) is not None for x in op.inputs)
         return all(known) and not has_effect(op) and all(map(_has_only_nodes_after, op.results))
 
-    def _union(self, values: Sequence[SSAValue]) -> int:
-        return functools.reduce(operator.or_, (self._behind.get(x, 0) for x in values), 0)
+    def _union(self, values: Sequence[SSAValue]) -> Bits:
+        return functools.reduce(bits.union, (self._behind.get(x, 0) for x in values), 0)
 
-    def _frontier(self, wanted: int) -> list[SSAValue]:
+    def _frontier(self, wanted: Bits) -> list[SSAValue]:
         """Controls for the last of some effects, which imply the rest."""
         controls: list[SSAValue] = []
-        while wanted & self._effects:
-            op = self._marked[wanted.bit_length() - 1]
+        missing = bits.without(wanted, self._junctions)
+        while missing:
+            op = self._marked[bits.last(wanted, self._capacity)]
             behind = self._behind[op.results[0]]
-            if behind & wanted & self._effects:
+            if (rest := bits.without(missing, behind)) is not missing:
                 controls.append(self._control(op))
-            wanted &= ~behind
+            missing, wanted = rest, bits.without(wanted, behind)
         return controls[::-1]
 
     def _control(self, op: Operation) -> SSAValue:
@@ -154,6 +208,13 @@ class _Order:
             self._controls[op] = control = done(op.results[0], op.next_op)
             self._behind[control] = self._behind[op.results[0]]
         return self._controls[op]
+
+
+def _rewire(op: Operation, inputs: Sequence[SSAValue], controls: Sequence[SSAValue]) -> None:
+    if (operands := [*inputs, *controls]) != list(op.operands):
+        before = len(op.operands) - len(inputs)
+        remarks.fired("reduce-control-edges", op, f"from {before} to {len(controls)}")
+        op.operands = operands
 
 
 def _has_only_nodes_after(value: SSAValue) -> bool:
@@ -165,14 +226,14 @@ def _has_only_nodes_after(value: SSAValue) -> bool:
     )
 
 
-def _live_needs(op: Operation) -> list[SSAValue]:
-    """What `op` will still need once the dead ops in its regions are gone."""
+def _live_captures(op: Operation) -> list[SSAValue]:
+    """What the regions of `op` will still use once their dead ops are gone."""
     blocks = [region.block for region in op.regions]
     inner = (x for block in blocks for x in (*live_ops(block), terminator(block)))
-    return [*op.operands, *(value for x in inner for value in _live_needs(x))]
+    return [value for x in inner for value in (*x.operands, *_live_captures(x))]
 
 
-def _is_callee(op: Operation | None) -> bool:
+def is_callee(op: Operation | None) -> bool:
     if not isinstance(op, FuncOp) or op.sym_name.data in ("main", "init"):
         return False
     return op.sym_visibility is not None and op.sym_visibility.data == "private"

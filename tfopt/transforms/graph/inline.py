@@ -1,26 +1,30 @@
 """Replacing calls by the bodies of their functions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import ModuleOp, StringAttr
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import graph
 from tfopt.dialects.attributes import to_python
 from tfopt.dialects.base import describe, name_of, named
-from tfopt.dialects.module import entry, functions, initializer, live_ops, terminator
+from tfopt.dialects.module import functions, live_ops, needs, terminator
 from tfopt.dialects.types import has_dtype, leaves
 from tfopt.errors import require, within
 from tfopt.semantics.trace import callee_of
+from tfopt.transforms import remarks
 from tfopt.transforms.graph.effects import (
     all_done,
     delayed,
     has_effect,
     has_frames,
-    simplify_controls,
+    is_callee,
+    tidy,
 )
+from tfopt.transforms.graph.specialization import specialize_calls
 from tfopt.transforms.passes import Pass
 from tfopt.transforms.prune import remove_dead_ops
 
@@ -29,28 +33,40 @@ from tfopt.transforms.prune import remove_dead_ops
 class InlineFunctions(Pass):
     """Inline TensorFlow's calls, and drop unused functions (Grappler: FunctionOptimizer).
 
-    A node is then named "call/node". A call stays if it or its function is marked `_noinline`.
+    A node is then named "call/node". A call stays if it or its function is marked `_noinline`. It
+    then gets a version of the function without constant or unused arguments and unused results.
     """
 
     name = "inline-functions"
 
     def run(self, module: ModuleOp) -> None:
-        if not any(isinstance(op, graph.Call) for op in module.walk()):
+        has_calls = any(isinstance(op, graph.Call) for op in module.walk())
+        if not has_calls and not any(map(graph.has_nodes, functions(module))):
             return
-        public = [f for f in functions(module) if f.sym_visibility != StringAttr("private")]
-        used = [f.body.block for f in (*public, entry(module), initializer(module)) if f]
-        by_body = {function.body.block: function for function in functions(module)}
-        for block in (used := list(dict.fromkeys(used))):  # grows by what is still called
-            function = by_body[block]
-            remove_dead_ops(block)
-            _inline_under(function, [block])
-            simplify_controls(function)
-            remove_dead_ops(block)
+        for function in _used_functions(module) if has_calls else ():
+            remove_dead_ops(function.body.block)
+            _inline_under(function, [function.body.block])
+            tidy(function)
             function.update_function_type()
-            bodies = dict.fromkeys(filter(None, map(callee_of, function.walk())))
-            used += [body for body in bodies if body not in used]
-        for block in by_body.keys() - used:
-            Rewriter.erase_op(by_body[block])
+        if has_calls:
+            specialize_calls(module, list(_used_functions(module)))
+        used = set(_used_functions(module))
+        for function in [function for function in functions(module) if function not in used]:
+            remarks.fired("drop-unused-function", function)
+            Rewriter.erase_op(function)
+
+
+def _used_functions(module: ModuleOp) -> Iterator[FuncOp]:
+    """Callers come first. What a function calls is looked up only after it has been given."""
+    by_body = {function.body.block: function for function in functions(module)}
+    used = [function for function in by_body.values() if not is_callee(function)]
+    seen = set(used)
+    for function in used:
+        yield function
+        for body in filter(None, map(callee_of, function.walk())):
+            if by_body[body] not in seen:
+                seen.add(by_body[body])
+                used.append(by_body[body])
 
 
 def _inline_under(op: Operation, callers: Sequence[Block]) -> None:
@@ -58,17 +74,23 @@ def _inline_under(op: Operation, callers: Sequence[Block]) -> None:
     for block in (region.block for region in op.regions if not has_frames(region.block)):
         for inner in list(block.ops):
             _inline_under(inner, callers)
-    if isinstance(op, graph.Call) and (body := callee_of(op)) and _may_inline(op, body):
-        with within(describe(op)):
-            require(body not in callers, "a function calls itself")
-        for copy in inline_block(op, body, op.inputs):
-            _inline_under(copy, [*callers, body])
+    if not isinstance(op, graph.Call) or not (body := callee_of(op)):
+        return
+    if reason := _reason_to_stay(op, body):
+        return remarks.declined("inline-call", op, reason)
+    with within(describe(op)):
+        require(body not in callers, "a function calls itself")
+    remarks.fired("inline-call", op)
+    for copy in inline_block(op, body, op.inputs):
+        _inline_under(copy, [*callers, body])
 
 
-def _may_inline(call: graph.Call, body: Block) -> bool:
-    marks = (op.attributes.get("_noinline") for op in (call, body.parent_op()) if op)
-    is_ordinary = all(map(has_dtype, leaves(call.result_types))) and can_move(body)
-    return is_ordinary and not any(map(to_python, marks))
+def _reason_to_stay(call: graph.Call, body: Block) -> str | None:
+    if any(to_python(op.attributes.get("_noinline")) for op in (call, body.parent_op()) if op):
+        return "it is marked _noinline"
+    if not all(map(has_dtype, leaves(call.result_types))) or not can_move(body):
+        return "its function has frames, or an unknown op with results"
+    return None
 
 
 def can_move(body: Block) -> bool:
@@ -82,7 +104,7 @@ def inline_block(
 ) -> list[Operation]:
     """Replace `op` by a copy of `body`. Its effects start and end where those of `op` did."""
     values: dict[SSAValue, SSAValue] = dict(zip(body.args, arguments, strict=True))
-    start = all_done(op.operands, op)
+    start = all_done(needs(op), op)  # with what only the other regions take from outside
     copies = [inner.clone(values) for inner in live_ops(body)]
     for copy in copies:
         if isinstance(copy, graph.Node) and has_effect(copy):

@@ -1,28 +1,114 @@
-"""The part of `--prune` that only graphs need."""
+"""The part of `--prune` that only graphs need, and `--optimize-dependencies`, which shares it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import Rewriter
+from xdsl.traits import Pure
 
 from tfopt.dialects import graph
 from tfopt.dialects.graph import ops
-from tfopt.transforms.graph.effects import all_done, delayed, simplify_controls
-from tfopt.transforms.graph.narrowing import narrow
+from tfopt.dialects.module import live_ops
+from tfopt.transforms import remarks
+from tfopt.transforms.graph.effects import (
+    all_done,
+    delayed,
+    is_view,
+    tidy,
+    unframed_ops,
+)
+from tfopt.transforms.graph.narrowing import narrow_all
 from tfopt.transforms.numerics import Numerics
-from tfopt.transforms.passes import unfused_ops
+from tfopt.transforms.passes import TensorPass
 from tfopt.transforms.prune import remove_dead_ops
 from tfopt.transforms.rules import Op, Rule, apply_rules
 
-RULES = [Rule("drop-identity", Op((ops.Identity, ops.StopGradient), "x"), "x", Numerics.EXACT)]
+
+def _is_no_pivot(op: Operation, x: SSAValue) -> bool:
+    """No control edge relies on it to stand for one side of a Switch."""
+    waiters = (isinstance(use.operation, graph.Done) for use in op.results[0].uses)
+    return not isinstance(x.owner, ops.Switch) or not any(waiters)
 
 
-def prune_graph(function: FuncOp) -> None:
-    for op in [op for op in function.walk() if isinstance(op, ops.IdentityN)]:
+_DROP_IDENTITY = Rule("drop-identity", Op(ops.Identity, "x"), "x", Numerics.EXACT, _is_no_pivot)
+RULES = [
+    _DROP_IDENTITY,
+    Rule("drop-stop-gradient", Op(ops.StopGradient, "x"), "x", Numerics.EXACT, _is_no_pivot),
+    Rule("drop-sum-of-one", Op(ops.AddN, "x"), "x", Numerics.EXACT, _is_no_pivot),
+]
+
+
+def prune_graph(function: FuncOp, controls: bool) -> None:
+    _remove_unneeded(function)
+    if _split_identities(function) or controls:
+        tidy(function)
+    apply_rules(RULES, Numerics.EXACT, function)
+    while narrow_all(function):
+        tidy(function)
+        apply_rules(RULES, Numerics.EXACT, function)
+
+
+@dataclass(frozen=True)
+class OptimizeDependencies(TensorPass):
+    """Keep the fewest control edges that order a graph's effects (Grappler: DependencyOptimizer).
+
+    NoOps and identities are bypassed, and a pure op that is only waited for goes.
+    """
+
+    name = "optimize-dependencies"
+
+    def run_on(self, function: FuncOp) -> None:
+        if not graph.has_nodes(function):
+            return
+        _split_identities(function)
+        tidy(function)
+        if sum(_bypass(op) for op in unframed_ops(function) if isinstance(op, ops.Identity)):
+            tidy(function)
+        apply_rules([_DROP_IDENTITY], Numerics.EXACT, function)
+
+
+def _split_identities(function: FuncOp) -> bool:
+    """Make an Identity of each part of an IdentityN, and say whether there was one."""
+    found = [op for op in function.walk() if isinstance(op, ops.IdentityN)]
+    for op in found:
+        remarks.fired("split-identity-n", op)
         ready = all_done(op.operands, op)
         Rewriter.replace_op(op, [], [delayed(x, ready, op) for x in op.inputs] or [ready])
-    while True:
-        simplify_controls(function)
-        remove_dead_ops(function.body.block)
-        apply_rules(RULES, Numerics.EXACT, function)
-        nested = [op for op in unfused_ops(function) if isinstance(op, graph.While | graph.Branch)]
-        if not sum(map(narrow, nested)):
-            return
+    return bool(found)
+
+
+def _bypass(op: graph.Node) -> bool:
+    """Hand the controls of an Identity to its users, and say whether that could be done.
+
+    An op with controls is not rewritten, so each user must have some already, or be stateful.
+    """
+    users, controls = list(dict.fromkeys(use.operation for use in op.results[0].uses)), op.controls
+    if not controls or _adds_edges(controls, users) or is_view(op.inputs[0]):
+        return False
+    if not all(user.parent is op.parent and _is_pinned(user) for user in users):
+        return False
+    remarks.fired("bypass-identity", op)
+    for user in users:
+        user.operands = [*user.operands, *controls]
+    Rewriter.replace_op(op, [], op.inputs)
+    return True
+
+
+def _adds_edges(controls: Sequence[SSAValue], users: Sequence[Operation]) -> bool:
+    return len(controls) * len(users) > len(controls) + len(users)
+
+
+def _is_pinned(op: Operation) -> bool:
+    is_stateful = not op.has_trait(Pure)
+    return isinstance(op, graph.Node) and (is_stateful or op.operands[-1].type == graph.CONTROL)
+
+
+def _remove_unneeded(function: FuncOp) -> None:
+    if remarks.are_wanted():
+        live = set(live_ops(function.body.block))
+        for op in function.body.ops:
+            if isinstance(op, graph.Node) and op not in live and not isinstance(op, ops.Const):
+                remarks.fired("remove-unneeded", op)
+    remove_dead_ops(function.body.block)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from xdsl.dialects.func import FuncOp
 from xdsl.rewriter import Rewriter
 
-from tfopt.dialects import graph
 from tfopt.dialects.graph import ops
+from tfopt.transforms import remarks
+from tfopt.transforms.graph.effects import done
 from tfopt.transforms.passes import TensorPass, unfused_ops
 
 _PASSING_ON = (ops.CheckNumerics, ops.CheckNumericsV2, ops.Print)
@@ -26,12 +27,9 @@ class StripDebug(TensorPass):
     def run_on(self, function: FuncOp) -> None:
         for op in unfused_ops(function):
             if isinstance(op, _PASSING_ON + _WATCHING):
+                remarks.fired("strip-debug", op)
                 kind, kept = (ops.Identity, 1) if isinstance(op, _PASSING_ON) else (ops.NoOp, 0)
-                waits = [
-                    graph.Done.create(operands=[x], result_types=[graph.CONTROL])
-                    for x in op.inputs[kept:]
-                ]
-                controls = [*op.controls, *(wait.control for wait in waits)]
+                controls = [*op.controls, *(done(x, op) for x in op.inputs[kept:])]
                 idle = kind.make(*op.inputs[:kept], controls=controls)
                 idle.location, idle.attributes = op.location, dict(op.attributes)
-                Rewriter.replace_op(op, [*waits, idle])
+                Rewriter.replace_op(op, idle)
