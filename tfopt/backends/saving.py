@@ -2,12 +2,14 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
+from tfopt import lazy
 from tfopt.dialects import graph
 from tfopt.dialects.module import require_module
 from tfopt.formats import files
 from tfopt.formats.disk import PathLike
-from tfopt.transforms.graph.freeze import Freeze
 from tfopt.transforms.passes import run_passes
+
+freeze = lazy.Module("tfopt.transforms.graph.freeze")
 
 
 def save(module: ModuleOp, path: PathLike) -> None:
@@ -19,5 +21,5 @@ def save(module: ModuleOp, path: PathLike) -> None:
     """
     require_module(module)
     if files.is_graphdef(path) and any(isinstance(op, graph.Variable) for op in module.ops):
-        run_passes([Freeze()], module := module.clone())
+        run_passes([freeze.Freeze()], module := module.clone())
     files.write(module, path)

@@ -20,6 +20,11 @@ from tfopt.dialects.elements import Elements
 from tfopt.dialects.strings import Strings
 from tfopt.dialects.types import STRING, dtype_of, element_of, element_type, has_dtype
 
+# xDSL verifies each attribute that it makes, which is slow, and the same few come again and again.
+_boolean = functools.cache(IntegerAttr.from_bool)
+_integer = functools.lru_cache(1024)(lambda number: IntegerAttr(number, i64))
+_integers = functools.lru_cache(1024)(lambda numbers: DenseArrayBase.from_list(i64, numbers))
+
 
 @functools.singledispatch
 def to_attribute(value: Any) -> Attribute:
@@ -28,9 +33,9 @@ def to_attribute(value: Any) -> Attribute:
         case Attribute():
             return value
         case bool() | np.bool_():
-            return IntegerAttr.from_bool(bool(value))
+            return _boolean(bool(value))
         case int() | np.integer():
-            return IntegerAttr(int(value), i64)
+            return _integer(int(value))
         case float():
             return FloatAttr(value, f32)
         case str():
@@ -40,7 +45,7 @@ def to_attribute(value: Any) -> Attribute:
         case np.dtype():
             return element_type(value)
         case [*items] if all(type(item) is int or isinstance(item, np.integer) for item in items):
-            return DenseArrayBase.from_list(i64, [int(item) for item in items])
+            return _integers(tuple(map(int, items)))
         case [*items]:
             return ArrayAttr([to_attribute(item) for item in items])
     raise TypeError(f"no attribute can hold {value!r}")

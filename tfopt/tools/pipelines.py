@@ -1,26 +1,50 @@
 """Passes by name, and pipelines from text."""
 
 import dataclasses
+import functools
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from xdsl.utils.arg_spec import ArgSpec, parse_pipeline
 from xdsl.utils.exceptions import ArgSpecParseError
 
-from tfopt import targets
+from tfopt import lazy, targets
 from tfopt.backends import cpu
 from tfopt.errors import Error, unknown
-from tfopt.transforms import optimizer
 from tfopt.transforms.options import DEFAULTS
 from tfopt.transforms.passes import Pass
+from tfopt.transforms.prune import Prune
 
-PASSES: dict[str, type[Pass]] = {
-    step.name: type(step)
-    for step in [
-        *(step for _, step, _ in optimizer.table(DEFAULTS, "default", freeze=True)),
-        *cpu.pipeline(targets.HOST),
-    ]
-}
+optimizer = lazy.Module("tfopt.transforms.optimizer")
+
+
+class _Registry(Mapping[str, type[Pass]]):
+    """The graph passes are imported only if a name is not among the others."""
+
+    @functools.cached_property
+    def _from_hlo(self) -> dict[str, type[Pass]]:
+        return _by_name([Prune(), *cpu.pipeline(targets.HOST, takes_graphs=False)])
+
+    @functools.cached_property
+    def _all(self) -> dict[str, type[Pass]]:
+        rows = optimizer.table(DEFAULTS, "default", freeze=True)
+        return _by_name([*(step for _, step, _ in rows), *cpu.pipeline(targets.HOST)])
+
+    def __getitem__(self, name: str) -> type[Pass]:
+        return self._from_hlo.get(name) or self._all[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+
+def _by_name(passes: Iterable[Pass]) -> dict[str, type[Pass]]:
+    return {step.name: type(step) for step in passes}
+
+
+PASSES: Mapping[str, type[Pass]] = _Registry()
 """Every pass, in the order in which compiling first meets it."""
 
 

@@ -3,7 +3,7 @@
 Importing an op or an attribute here is what adds it to its dialect.
 """
 
-from xdsl.ir import Attribute, Dialect, Operation
+from xdsl.ir import Dialect, Operation
 
 from tfopt.dialects.hlo.aliases import (
     Alias,
@@ -186,11 +186,8 @@ from tfopt.dialects.hlo.window import Window, scanned_axis
 def _dialect(name: str) -> Dialect:
     classes = [member for member in globals().values() if isinstance(member, type)]
     own = [member for member in classes if str(vars(member).get("name")).startswith(f"{name}.")]
-    return Dialect(
-        name,
-        [member for member in own if issubclass(member, Operation)],
-        [member for member in own if issubclass(member, Attribute)],
-    )
+    ops = [member for member in own if issubclass(member, Operation)]
+    return Dialect(name, ops, [member for member in own if member not in ops])
 
 
 StableHLO, CHLO, HLO = map(_dialect, ("stablehlo", "chlo", "hlo"))

@@ -15,7 +15,7 @@ from tfopt.dialects import graph
 from tfopt.dialects.base import constant_value, name_of, named, type_name
 from tfopt.dialects.graph import ops
 from tfopt.dialects.module import block_of
-from tfopt.dialects.types import BFLOAT16, element_of, element_type, is_half, shape_of, tensor_type
+from tfopt.dialects.types import bfloat16, element_of, element_type, is_half, shape_of, tensor_type
 from tfopt.errors import require
 from tfopt.transforms import remarks
 from tfopt.transforms.graph.precision.cut import Bond, side_of
@@ -26,7 +26,6 @@ from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import TensorPass
 from tfopt.transforms.prune import remove_dead_ops
 
-_DTYPES = {"f16": np.dtype("float16"), "bf16": BFLOAT16}
 _TRIPS = 16  # a cast in a loop counts as this many
 
 
@@ -59,7 +58,7 @@ class AutoMixedPrecision(TensorPass):
         return lists_for(self.dtype, edits)
 
     def run_on(self, function: FuncOp) -> None:
-        titles, dtype = self._titles(), _DTYPES[self.dtype]
+        titles, dtype = self._titles(), bfloat16() if self.dtype == "bf16" else np.dtype("float16")
         ExpandFusedOps().run_on(function)  # the lists are of public ops
         if not any(titles.get(type_name(op)) == ALLOW for op in function.walk()):
             return
