@@ -21,6 +21,7 @@ from tfopt.formats import files
 from tfopt.formats.binding import bind_inputs
 from tfopt.runtime.signature import Signature
 from tfopt.transforms.numerics import LEVELS
+from tfopt.transforms.options import resolve
 
 STANDARD_INPUT = "-"
 Arguments = Sequence[str] | None
@@ -79,6 +80,14 @@ def parser_for(name: str, description: str) -> argparse.ArgumentParser:
         metavar="NAME=VALUE",
         help="make a tensor a constant: true, 3, 0.5, [1,2] or a .npy file",
     )
+    add(
+        "--option",
+        type=_option,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="an option of the optimizer, such as constant_folding=false",
+    )
     add("--numerics", choices=LEVELS, default="default", help="how far results may change")
     add("--target", choices=[targets.HOST, *targets.TARGETS], default=targets.HOST)
     return parser
@@ -98,6 +107,41 @@ def load_model(flags: argparse.Namespace) -> ModuleOp:
         for name, shape in flags.shape:
             specialize(module, {Signature(input_ports(module), ()).position(name): shape})
     return module
+
+
+def add_inputs(add: Callable[..., object], help: str) -> None:
+    add("--input", type=assignment, action="append", default=[], metavar="NAME=a.npy", help=help)
+
+
+def given_inputs(module: ModuleOp, flags: argparse.Namespace) -> dict[int, np.ndarray]:
+    """The arrays of the --input flags, by the position of their input."""
+    given = [(name, _read(path)) for name, path in flags.input]
+    with within(name_of(module)):
+        arrays = {Signature(input_ports(module), ()).position(name): x for name, x in given}
+        require(len(arrays) == len(given), "an input was given twice")
+    return arrays
+
+
+def _read(path: str) -> np.ndarray:
+    try:
+        with open(path, "rb") as file:
+            return np.lib.format.read_array(file, allow_pickle=False)
+    except (OSError, ValueError, MemoryError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise Error(f"{path}: cannot read it as a .npy file: {cause}") from None
+
+
+def _option(text: str) -> tuple[str, object]:
+    key, word = assignment(text)
+    try:
+        value = json.loads(word.lower())
+    except ValueError:
+        value = word
+    try:
+        resolve({key: value})
+    except Error as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return key, value
 
 
 def _value(text: str) -> object:

@@ -4,27 +4,31 @@ import argparse
 import contextlib
 import functools
 import sys
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from tfopt.backends import cpu
 from tfopt.backends.saving import save
+from tfopt.dialects.base import name_of
 from tfopt.dialects.module import verify
 from tfopt.errors import Error, within
 from tfopt.formats import mlir
 from tfopt.tools import pipelines
-from tfopt.tools.command import command, load_model, parser_for
+from tfopt.tools.command import add_inputs, command, given_inputs, load_model, parser_for
 from tfopt.transforms import optimizer
-from tfopt.transforms.passes import Pass, run_passes, watched_by
+from tfopt.transforms.numerics import Numerics
+from tfopt.transforms.passes import Pass, Watcher, run_passes, watched_by
+from tfopt.transforms.reports import Remarks, Statistics, Timings
 
 
 @command
 def main(arguments: list[str]) -> None:
     parser = _parser()
     flags = parser.parse_args(list(map(_as_pipeline, arguments)))
+    if flags.input and not flags.verify_each:
+        parser.error("--input goes with --verify-each; --inputs names the tensors to feed")
     if flags.list_passes:
         print(*pipelines.catalogue(), sep="\n")
         return
@@ -38,11 +42,7 @@ def main(arguments: list[str]) -> None:
     except Error as error:
         parser.error(str(error))
     module = load_model(flags)
-    timings: list[tuple[str, float]] = []
-    with watched_by(functools.partial(_watch, timings, flags.print_after_all)):
-        run_passes(passes, module)
-    if flags.time_passes:
-        _report(timings)
+    _run(passes, module, flags)
     if flags.output is None:
         sys.stdout.write(mlir.show(module))
     else:
@@ -75,6 +75,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--list-passes", action="store_true", help="describe every pass")
     add("--print-after-all", action="store_true", help="print the IR after each pass, to stderr")
     add("--time-passes", action="store_true", help="print each pass's time, to stderr")
+    add("--stats", action="store_true", help="print op counts after each pass, to stderr")
+    add("--remarks", action="store_true", help="say which rewrites fired or declined, to stderr")
+    add("--verify-each", action="store_true", help="name the first rewrite that changes a result")
+    add_inputs(add, "an input for --verify-each, which makes up the others")
     parser.add_argument(
         "-o", dest="output", metavar="OUT", help="write a .mlir, .pb or .pbtxt file instead"
     )
@@ -90,29 +94,44 @@ def _as_pipeline(argument: str) -> str:
 
 
 def _passes(flags: argparse.Namespace) -> Iterator[Pass]:
+    options = dict(flags.option)
     for step in flags.steps or ():
         match step:
             case "-O", _:
-                yield from optimizer.pipeline(numerics=flags.numerics)
+                yield from optimizer.pipeline(options, flags.numerics)
             case "-p", text:
                 yield from pipelines.parse(text, numerics=flags.numerics, target=flags.target)
             case "--lower-to", stage:
-                yield from cpu.pipeline(flags.target, flags.numerics, until=stage)
+                yield from cpu.pipeline(flags.target, flags.numerics, stage, options=options)
+
+
+def _run(passes: list[Pass], module: ModuleOp, flags: argparse.Namespace) -> None:
+    kinds = [(flags.remarks, Remarks), (flags.stats, Statistics), (flags.time_passes, Timings)]
+    reports = [kind() for is_wanted, kind in kinds if is_wanted]
+    verifiers = [_verifier(module, flags)] if flags.verify_each else []
+    try:
+        with watched_by(*verifiers, functools.partial(_check, flags.print_after_all), *reports):
+            run_passes(passes, module)
+    finally:  # what led up to an error is of interest too
+        for report in reports:
+            sys.stderr.writelines(f"{line}\n" for line in report.lines())
+
+
+def _verifier(module: ModuleOp, flags: argparse.Namespace) -> Watcher:
+    from tfopt.execution.verification import Verifier  # most runs can do without the interpreter
+
+    def say(note: str) -> None:
+        print(f"note: {note}", file=sys.stderr)
+
+    given = given_inputs(module, flags)
+    with within(name_of(module)), within("--verify-each"):
+        return Verifier(module, given, Numerics.named(flags.numerics), say)
 
 
 @contextlib.contextmanager
-def _watch(
-    timings: list[tuple[str, float]], prints: bool, step: ModulePass, module: ModuleOp
-) -> Iterator[None]:
-    start = time.perf_counter()
+def _check(prints: bool, step: ModulePass, module: ModuleOp) -> Iterator[None]:
     yield
-    timings.append((step.name, time.perf_counter() - start))
     if prints:
         print(f"// After {step.name}\n{mlir.show(module)}", file=sys.stderr)
     with within(f"after --{step.name}"):
         verify(module)
-
-
-def _report(timings: Sequence[tuple[str, float]]) -> None:
-    for name, seconds in [*timings, ("total", sum(seconds for _, seconds in timings))]:
-        print(f"{seconds * 1000:10.1f} ms  {name}", file=sys.stderr)

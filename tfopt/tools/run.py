@@ -17,7 +17,7 @@ from tfopt.execution.program import Program
 from tfopt.formats.disk import replacing
 from tfopt.runtime.signature import Port, Signature, show
 from tfopt.semantics.trace import require_runnable
-from tfopt.tools.command import assignment, command, load_model, parser_for
+from tfopt.tools.command import add_inputs, command, given_inputs, load_model, parser_for
 
 _BENCH_SECONDS = 1.0
 _BENCH_CALLS = 5  # at least
@@ -27,19 +27,20 @@ _BENCH_CALLS = 5  # at least
 def main(arguments: list[str]) -> None:
     flags = _parser().parse_args(arguments)
     module = load_model(flags)
-    given = [(name, _read(path)) for name, path in flags.input]
+    given = given_inputs(module, flags)
     with within(name_of(module)):
         if is_on_tensors(module):
             require_runnable(module)  # first: no choice of inputs would help
         arrays = _arguments(signature(module), given, flags.random)
     start = time.perf_counter()
     if flags.interpret:
-        program = interpret(module, folder=flags.folder)
+        program = interpret(module, dict(flags.option), folder=flags.folder)
     else:
         program = compile(
             module,
             flags.threads,
             flags.target,
+            options=dict(flags.option),
             numerics=flags.numerics,
             freeze=flags.freeze,
             folder=flags.folder,
@@ -58,14 +59,7 @@ def main(arguments: list[str]) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = parser_for("tfopt-run", "Compile a model, run it, and print its outputs.")
     add = parser.add_argument_group("running").add_argument
-    add(
-        "--input",
-        type=assignment,
-        action="append",
-        default=[],
-        metavar="NAME=a.npy",
-        help="the value of an input",
-    )
+    add_inputs(add, "the value of an input")
     add("--random", action="store_true", help="make up the other inputs, the same every time")
     add("--bench", action="store_true", help="time repeated calls")
     add("--threads", type=int, metavar="N", help="by default, one per core")
@@ -76,15 +70,6 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _read(path: str) -> np.ndarray:
-    try:
-        with open(path, "rb") as file:
-            return np.lib.format.read_array(file, allow_pickle=False)
-    except (OSError, ValueError, MemoryError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise Error(f"{path}: cannot read it as a .npy file: {cause}") from None
-
-
 def _write(path: str, arrays: Mapping[str, np.ndarray]) -> None:
     # Not np.savez, which would take an output called "file" for its own keyword.
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
@@ -93,11 +78,8 @@ def _write(path: str, arrays: Mapping[str, np.ndarray]) -> None:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def _arguments(
-    ends: Signature, given: Sequence[tuple[str, np.ndarray]], random: bool
-) -> list[np.ndarray]:
-    arrays = {ends.position(name): array for name, array in given}
-    require(len(arrays) == len(given), "an input was given twice")
+def _arguments(ends: Signature, given: Mapping[int, np.ndarray], random: bool) -> list[np.ndarray]:
+    arrays = dict(given)
     for position, port in enumerate(ends.inputs):
         if position not in arrays:
             advice = f"pass --input {port.name.removesuffix(':0')}=FILE.npy or --random"

@@ -65,10 +65,16 @@ class Rule:
     numerics: Levels
     when: Callable[..., Any] | None = None  # a guard, which is called as `new` is
 
-    def is_allowed(self, numerics: Numerics, dtype_kind: str) -> bool:
+    def level_for(self, dtype_kind: str) -> Numerics | None:
+        """None if the rule never holds for that kind."""
         if isinstance(self.numerics, Numerics):
-            return self.numerics <= numerics
-        return any(dtype_kind in key and level <= numerics for key, level in self.numerics.items())
+            return self.numerics
+        return min(
+            (level for key, level in self.numerics.items() if dtype_kind in key), default=None
+        )
+
+    def is_allowed(self, numerics: Numerics, dtype_kind: str) -> bool:
+        return (level := self.level_for(dtype_kind)) is not None and level <= numerics
 
 
 def rule(old: Op, numerics: Levels) -> Callable[[Callable[..., Any]], Rule]:
@@ -85,8 +91,7 @@ class _Attempt:
         self._emitter.location = root.location
 
     def rewrite(self, rule: Rule, rewriter: PatternRewriter) -> bool:
-        values = self._replacement(rule)
-        if values is None or not all(map(_can_replace, self._root.results, values)):
+        if isinstance(values := self._replacement(rule), str):
             self._block.drop_all_references()
             return False
         remarks.fired(rule.name, self._root)
@@ -94,6 +99,12 @@ class _Attempt:
             values = self._keeping_effects(values)
         rewriter.replace(self._root, list(map(self._block.detach_op, [*self._block.ops])), values)
         return True
+
+    def obstacle(self, rule: Rule) -> str | None:
+        """Why the rule would decline, if it would. Nothing changes."""
+        values = self._replacement(rule)
+        self._block.drop_all_references()
+        return values if isinstance(values, str) else None
 
     def _keeping_effects(self, values: list[SSAValue | None]) -> list[SSAValue | None]:
         matched = [op for op in self._bound.values() if isinstance(op, TensorOp)]
@@ -110,13 +121,16 @@ class _Attempt:
         self._tainted.update(result for op in self._block.ops for result in op.results)
         return values
 
-    def _replacement(self, rule: Rule) -> list[SSAValue | None] | None:
+    def _replacement(self, rule: Rule) -> list[SSAValue | None] | str:
+        """A value for each result, or else the reason why there is none."""
         if rule.when and not self._call(rule.when):
-            return None
+            return _condition(rule.when)
         if (new := self._call(rule.new) if callable(rule.new) else rule.new) is None:
-            return None
+            return "it does not hold for these operands"
         terms = new if isinstance(new, list) else [new, *[None] * (len(self._root.results) - 1)]
-        return [None if term is None else self._build(term) for term in terms]
+        values = [None if term is None else self._build(term) for term in terms]
+        fits = all(map(_can_replace, self._root.results, values))
+        return values if fits else "the result would have another type or shape"
 
     def _call(self, function: Callable[..., Any]) -> Any:
         args, keywords = list[Any](), dict[str, Any]()
@@ -170,6 +184,12 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     return list(inspect.signature(function).parameters.values())
 
 
+@functools.cache
+def _condition(guard: Callable[..., Any]) -> str:
+    words = inspect.getdoc(guard) if inspect.isroutine(guard) else None
+    return f"its condition fails: {words.splitlines()[0]}" if words else "its guard does not hold"
+
+
 def _can_replace(old: SSAValue, new: SSAValue | None) -> bool:
     """In a graph, one of two shapes may be better known than the other."""
     if new is None:
@@ -191,8 +211,7 @@ class RuleSet(RewritePattern):
         self.fired = Counter[str]()
 
     def _rules_for(self, op: TensorOp) -> list[Rule]:
-        is_typed = op.operands and is_numeric(op.operands[0].type)
-        key = root, dtype_kind = type(op), kind(dtype_of(op.operands[0].type)) if is_typed else "?"
+        key = root, dtype_kind = type(op), _kind_of(op)
         if key not in self._by_root:
             rules = (rule for rule in self._rules if issubclass(root, rule.old.kinds))
             self._by_root[key] = [r for r in rules if r.is_allowed(self._numerics, dtype_kind)]
@@ -211,6 +230,26 @@ class RuleSet(RewritePattern):
                 require(self.fired[rule.name] < self._limit, f"rule {rule.name} applies endlessly")
                 return
 
+    def explain(self, op: TensorOp) -> None:
+        """Say why each rule that looks as if it applies to `op` has left it alone."""
+        for rule in self._rules:
+            if (
+                not isinstance(op, rule.old.kinds)
+                or (level := rule.level_for(_kind_of(op))) is None
+            ):
+                continue
+            attempts = (_Attempt(op, bound, self._tainted) for bound in matches(rule.old, op, {}))
+            obstacles = [attempt.obstacle(rule) for attempt in attempts]
+            if None in obstacles:
+                remarks.declined(rule.name, op, f"it needs --numerics {level.name.lower()}")
+            elif obstacles and level <= self._numerics and rule.old.is_specific:
+                remarks.declined(rule.name, op, str(obstacles[0]))
+
+
+def _kind_of(op: TensorOp) -> str:
+    is_typed = op.operands and is_numeric(op.operands[0].type)
+    return kind(dtype_of(op.operands[0].type)) if is_typed else "?"
+
 
 def _is_fused(op: Operation | None) -> bool:
     return op is not None and (isinstance(op, hlo.Fusion) or _is_fused(op.parent_op()))
@@ -224,6 +263,9 @@ def apply_rules(rules: Iterable[Rule], numerics: Numerics, function: FuncOp) -> 
     rule_set = RuleSet(rules, numerics, function)
     with np.errstate(all="ignore"):  # constants wrap and overflow as they would at run time
         PatternRewriteWalker(GreedyRewritePatternApplier([rule_set])).rewrite_region(function.body)
+        for op in unfused_ops(function) if remarks.are_wanted() else ():
+            if isinstance(op, TensorOp):
+                rule_set.explain(op)
     return rule_set.fired
 
 

@@ -53,6 +53,11 @@ class Op:
         """A quick look at where an op's inputs come from, which rules out most matches."""
         return all(any(isinstance(p, kinds) for p in producers) for kinds in self._inner_kinds)
 
+    @property
+    def is_specific(self) -> bool:
+        """Whether it asks something of the inputs, so that not every op of its kind matches."""
+        return len({term for term in self.inputs if isinstance(term, str)}) < len(self.inputs)
+
     @staticmethod
     def like(op: TensorOp, *inputs: Term, **changes: Any) -> Op:
         """An op of the same class and parameters as a matched one. None removes a parameter."""

@@ -121,9 +121,7 @@ class Tolerance:
         if kind(old.dtype) not in "fc":
             return np.asarray(old != new)
         epsilons = self.half_epsilons if old.dtype.itemsize == 2 else self.epsilons
-        a, b = (
-            np.array([x.real, x.imag] if kind(x.dtype) == "c" else [x], float) for x in (old, new)
-        )
+        a, b = _parts(old), _parts(new)
         sizes = np.where(np.isfinite(a), abs(a), 0)
         scale = sizes + 1 if self.is_by_element else sizes.max(initial=0)
         with np.errstate(all="ignore"):
@@ -134,6 +132,10 @@ class Tolerance:
 
 
 IDENTICAL = Tolerance(0, 0)
+
+
+def _parts(x: np.ndarray) -> np.ndarray:
+    return np.array([np.real(x), np.imag(x)] if kind(x.dtype) == "c" else [x], float)
 
 
 def difference(old: Outcome, new: Outcome, tolerance: Tolerance) -> str | None:
