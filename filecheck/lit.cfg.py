@@ -19,6 +19,7 @@ config.environment["PATH"] = os.pathsep.join([tools, config.environment["PATH"]]
 config.environment |= {k: v for k, v in os.environ.items() if k.startswith("PYTHON")}
 config.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or each RUN line compiles the source
 config.environment["OPENBLAS_NUM_THREADS"] = "1"  # idle threads spin, and the tests share the cores
+config.environment["TFOPT_CACHE_MB"] = "0"  # never the user's cache
 
 config.substitutions += [
     ("%python", f'"{sys.executable}"'),

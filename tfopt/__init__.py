@@ -7,6 +7,7 @@
 from typing import TYPE_CHECKING, Any
 
 from tfopt import lazy
+from tfopt import runtime as runtime  # now, since it notes the time
 from tfopt.errors import Error
 
 if TYPE_CHECKING:

@@ -54,7 +54,7 @@ def host() -> Target:
     cpu, features = _host_processor()[1:]
     for target in TARGETS.values():
         if runs_here(target):
-            return replace(target, cpu=cpu, features=features, **_host_caches())
+            return replace(target, cpu=cpu, features=features, **host_caches())
     raise Error(f"there is no back end for this machine's processor ({cpu})")
 
 
@@ -72,7 +72,7 @@ def _host_processor() -> tuple[str, str, tuple[str, ...]]:
     return architecture, binding.get_host_cpu_name(), features
 
 
-def _host_caches() -> dict[str, int]:
+def host_caches() -> dict[str, int]:
     """The sizes that Linux reports. Elsewhere the typical ones in `TARGETS` stand."""
     caches = Path("/sys/devices/system/cpu/cpu0/cache")
     files = {

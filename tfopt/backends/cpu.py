@@ -13,7 +13,7 @@ from tfopt.errors import Error, unknown
 from tfopt.lowering.hlo_to_loop import LowerHloToLoop
 from tfopt.lowering.loop_to_llvm import LowerLoopToLlvm
 from tfopt.runtime import native
-from tfopt.runtime.executable import Image
+from tfopt.runtime.executable import Image, adapter
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.essentials import simplifiers
 from tfopt.transforms.hlo.batch_norm import ExpandBatchNorm
@@ -117,7 +117,8 @@ def emit(module: ModuleOp, target: targets.Target) -> Image:
     """Object code for a module in the LLVM dialect."""
     machine = native.target_machine(target)
     try:
-        code = binding.parse_assembly(to_llvm_ir(module), binding.create_context())
+        text = to_llvm_ir(module) + adapter(signature(module))
+        code = binding.parse_assembly(text, binding.create_context())
         code.triple, code.data_layout = machine.triple, str(machine.target_data)
         code.verify()
     except (LLVMTranslationException, RuntimeError, LookupError, TypeError, ValueError) as error:

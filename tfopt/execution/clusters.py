@@ -10,7 +10,7 @@ from xdsl.ir import Operation, SSAValue
 
 from tfopt.dialects import graph
 from tfopt.dialects.module import needs, signature
-from tfopt.execution.program import Runner
+from tfopt.execution.direct import Runner
 from tfopt.lowering.graph_to_hlo.staging import Staged, Stuck, stage
 from tfopt.semantics.builders import Tensor
 from tfopt.semantics.run import Run

@@ -13,24 +13,28 @@ from tfopt.dialects.base import name_of, type_name
 from tfopt.dialects.module import entry, live_ops, signature, terminator
 from tfopt.dialects.types import STRING
 from tfopt.errors import within
-from tfopt.execution.clusters import Cluster, Compiler, is_constant
-from tfopt.execution.program import Runner, fresh_arrays
+from tfopt.execution.clusters import Cluster, Code, Compiler, is_constant
+from tfopt.execution.direct import Direct, Runner
+from tfopt.execution.stores import fresh_arrays
+from tfopt.execution.variables import State
+from tfopt.runtime.executable import Executable
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Function
 from tfopt.semantics.run import Run, Store
 from tfopt.semantics.trace import Tracer
-from tfopt.semantics.values import Value, flatten
+from tfopt.semantics.values import Hole, Value, Variable, flatten
 
 _BOOKKEEPING = (graph.Call, graph.Done, graph.ops.Const, graph.ops.NoOp, graph.ops.Identity)
 
 
 class Executor:
-    def __init__(self, module: ModuleOp, compiler: Compiler, store: Store) -> None:
+    def __init__(
+        self, module: ModuleOp, compiler: Compiler, store: Store, state: State, host_ops: set[str]
+    ) -> None:
         self._block, self._compiler = entry(module).body.block, compiler
         self._source, self._signature = name_of(module), signature(module)
         self._clusters: dict[Block, Cluster] = {}
-        self.store = store
-        self.host_ops: set[str] = set()
+        self.store, self._state, self.host_ops = store, state, host_ops
 
     def cluster_of(self, block: Block) -> Cluster:
         if block not in self._clusters:
@@ -44,26 +48,41 @@ class Executor:
             self._clusters.setdefault(block, cluster)
         return self._clusters[block]
 
-    def prepare(self) -> None:
-        """Compile now if the inputs' types say enough, so that the first call is quick."""
+    def prepare(self) -> Direct | None:
+        """Compile now if the inputs' types say enough."""
         ports = self._signature.inputs
-        if all(port.is_static and port.dtype != STRING for port in ports):
-            run = Run(store=self.store)
-            blanks = [lax.full(run.builder, cast(Any, port.shape), 0, port.dtype) for port in ports]
-            with within(self._source), self.store.lock:
-                self.cluster_of(self._block).code_for(blanks, run, are_real=False)
+        if not all(port.is_static and port.dtype != STRING for port in ports):
+            return None
+        run = Run(store=self.store)
+        blanks = [lax.full(run.builder, cast(Any, port.shape), 0, port.dtype) for port in ports]
+        with within(self._source), self.store.lock:
+            return self._direct(self.cluster_of(self._block).code_for(blanks, run, are_real=False))
 
     def runner_for(self, arrays: Sequence[np.ndarray]) -> Runner:
         """Compile for arrays of these shapes. If that is all it takes, give the code itself."""
         run, whole = Run(store=self.store), self.cluster_of(self._block)
         with within(self._source), self.store.lock:
             code = whole.code_for(list(map(run.builder.constant, arrays)), run)
-        is_numeric = all(port.dtype != STRING for port in self._signature.buffers)
-        if not (code and code.is_stateless and whole.is_fixed_by_shapes and is_numeric):
-            return self._run
-        return within(self._source)(code.runner) if code.staged.may_fail else code.runner
+            return self._direct(code) or self
 
-    def _run(self, arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+    def _direct(self, code: Code | None) -> Direct | None:
+        """If the code needs only the caller's arrays and variables that it updates in place."""
+        if not (code and isinstance(code.runner, Executable)):
+            return None
+        handles = [*code.staged.loaded, *code.staged.variables]
+        is_direct = (
+            self.cluster_of(self._block).is_fixed_by_shapes
+            and all(port.dtype != STRING for port in self._signature.buffers)
+            and not code.staged.written
+            and set(code.staged.assumed) == set(handles)
+            and all(
+                type(h) is Variable and isinstance(code.staged.assumed[h], Hole) for h in handles
+            )
+        )
+        names = [str(handle.name) for handle in handles]
+        return Direct(code.runner, names, self._state, self._source, self) if is_direct else None
+
+    def __call__(self, arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
         run = Run(store=self.store)
         with within(self._source), run.at_end:
             return fresh_arrays(

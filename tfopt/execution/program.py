@@ -1,17 +1,15 @@
 """What `compile` and `interpret` return."""
 
 import threading
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from tfopt.errors import Error, within
+from tfopt.errors import within
+from tfopt.execution.direct import Direct, Runner
 from tfopt.execution.variables import Variables
 from tfopt.runtime.signature import Port, Signature
-from tfopt.semantics.builders import Tensor
-
-Runner = Callable[[Sequence[np.ndarray]], tuple[np.ndarray, ...]]
 
 _MOST_RUNNERS = 64
 
@@ -35,6 +33,7 @@ class Program:
         self._variables, self._source, self._host_ops = variables, source, host_ops
         self._is_numeric = not any(port.dtype.hasobject for port in signature.inputs)
         self._runners: dict[Hashable, Runner] = {}
+        self._latest: Callable[..., tuple[np.ndarray, ...] | None] = _decline
         self._lock = threading.Lock()
 
     @property
@@ -57,12 +56,44 @@ class Program:
         return self._variables
 
     def __call__(self, /, *arrays: Any, **named: Any) -> tuple[np.ndarray, ...]:
-        # Arrays like those of an earlier call were checked then. This path is worth microseconds.
+        # The last call's code checks in a fraction of a microsecond whether it suits this one.
+        if not named and (results := self._latest(*arrays)) is not None:
+            return results
+        runner, checked = self._bind(arrays, named)
+        if isinstance(runner, Direct):
+            self._latest = runner.attempt
+        return runner(checked)
+
+    def call_into(
+        self, outputs: Sequence[np.ndarray], /, *arrays: Any, **named: Any
+    ) -> tuple[np.ndarray, ...]:
+        """Call it with the results written to `outputs`, one array each, and return those.
+
+        They must be writable and C-contiguous, have the results' dtypes and shapes, and share no
+        memory with each other or with an input.
+        """
+        runner, checked = self._bind(arrays, named)
+        with within(self._source):
+            self._signature.require_outputs(outputs, checked)
+            if isinstance(runner, Direct):
+                self._signature.require_shapes(outputs, runner.executable.signature.outputs)
+        if not (isinstance(runner, Direct) and runner.fills(outputs, checked)):
+            results = runner(checked)
+            with within(self._source):
+                self._signature.require_shapes(outputs, results)
+            for output, result in zip(outputs, results, strict=True):
+                output[...] = result
+        return tuple(outputs)
+
+    def _bind(
+        self, arrays: Sequence[Any], named: Mapping[str, Any]
+    ) -> tuple[Runner, Sequence[np.ndarray]]:
+        # Arrays like those of an earlier call were checked then.
         if not named and self._is_numeric and (runner := self._runners.get(_layouts(arrays))):
-            return runner(arrays)
+            return runner, arrays
         with within(self._source):
             checked = self._signature.bind(arrays, named)
-        return self._runner_for(checked)(checked)
+        return self._runner_for(checked), checked
 
     def _runner_for(self, arrays: Sequence[np.ndarray]) -> Runner:
         key = _layouts(arrays)
@@ -74,11 +105,8 @@ class Program:
             return self._runners[key]
 
 
-def fresh_arrays(tensors: Sequence[Tensor]) -> tuple[np.ndarray, ...]:
-    try:
-        return tuple(np.array(tensor.value, order="C") for tensor in tensors)
-    except MemoryError:  # a broadcast took none until now
-        raise Error("there is not enough memory for the results") from None
+def _decline(*arrays: object) -> None:
+    return None
 
 
 def _layouts(arrays: Sequence[Any]) -> Hashable:

@@ -1,15 +1,23 @@
 """A program's variables, as its user sees them."""
 
-from collections.abc import Collection, Iterator, Mapping
+import threading
+from collections.abc import Collection, Iterator, Mapping, MutableMapping
 from typing import Any
 
 import numpy as np
 
 from tfopt.errors import Error, unknown, within
 from tfopt.formats.disk import PathLike
+from tfopt.runtime import HIDDEN
 from tfopt.runtime.signature import Port
-from tfopt.semantics.run import Run, Store
-from tfopt.semantics.values import Variable
+
+
+class State:
+    """The arrays of a program's variables, by name. Hold `lock` while using them."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.arrays: MutableMapping[str, np.ndarray] = {}
 
 
 class UnknownVariable(Error, KeyError):
@@ -19,12 +27,11 @@ class UnknownVariable(Error, KeyError):
 class Variables(Mapping[str, np.ndarray]):
     """By name. Reading one gives a copy, and a new value must have the old dtype and shape."""
 
-    def __init__(self, store: Store, frozen: Collection[str] = ()) -> None:
-        self._run, self._frozen = Run(store=store), frozen
+    def __init__(self, state: State, frozen: Collection[str] = ()) -> None:
+        self._state, self._frozen = state, frozen
 
     def __iter__(self) -> Iterator[str]:
-        variables = [key for key in list(self._run.store) if type(key) is Variable]
-        return (str(key.name) for key in variables if not key.is_hidden)
+        return (name for name in list(self._state.arrays) if not name.startswith(HIDDEN))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -32,18 +39,20 @@ class Variables(Mapping[str, np.ndarray]):
     def __getitem__(self, name: str) -> np.ndarray:
         if name in self._frozen:
             raise UnknownVariable(f"variable {name!r} became a constant; compile with freeze=False")
-        if (tensor := self._run.read(Variable(name))) is None:
-            raise UnknownVariable(*unknown("variable", name, list(self)).args)
-        return tensor.value
+        with self._state.lock:
+            if (array := self._state.arrays.get(name)) is None:
+                raise UnknownVariable(*unknown("variable", name, list(self)).args)
+            return np.array(array, order="C")
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self._run.write(Variable(name), self._run.builder.constant(self._accept(name, value)))
+        with self._state.lock:  # a copy, since compiled code overwrites it
+            self._state.arrays[name] = np.array(self._accept(name, value))
 
     def save(self, prefix: PathLike) -> None:
         """Write them all as a TensorFlow checkpoint, in which their names are the keys."""
         from tfopt.formats import checkpoint  # protobuf is slow to import
 
-        with self._run.store.lock:
+        with self._state.lock:
             checkpoint.write(prefix, ((name, "", value) for name, value in self.items()))
 
     def restore(self, prefix: PathLike) -> None:
@@ -51,7 +60,7 @@ class Variables(Mapping[str, np.ndarray]):
         from tfopt.formats.checkpoint import Checkpoint
 
         saved = Checkpoint(prefix)
-        with self._run.store.lock:
+        with self._state.lock:
             found = {name: saved.read(name) for name in self}
             with within(saved.prefix):
                 accepted = {name: self._accept(name, value) for name, value in found.items()}

@@ -1,24 +1,40 @@
 """A compiled program for one set of shapes, loaded and ready to call."""
 
 import functools
-import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tfopt.errors import Error
-from tfopt.runtime import checks, native, pool
+from tfopt.runtime import checks, memory, native, support
 from tfopt.runtime.signature import Port, Signature
-from tfopt.targets import CACHE_LINE
 
 ENTRY = "tfopt_main"
 """`void tfopt_main(void *team, void *buffer..., void *arena)`: see `Signature.buffers`"""
 
-_WORTH_ALIGNING = 32 * 1024  # bytes; for less, aligning an output costs more than it saves
-_pointer_to: Callable[..., object] = functools.partial(
-    native.ffi.from_buffer, native.ffi.typeof("char[]")
-)
+_ADAPTER = "tfopt_main_by_table"
+
+Results = tuple[np.ndarray, ...]
+
+
+def adapter(signature: Signature) -> str:
+    """LLVM IR that calls the entry with the pointers in a table, so that call.ll suits any entry.
+
+    The table has the inputs, the variables, the outputs, any status and the arena.
+    """
+    inputs, variables = len(signature.inputs), len(signature.variables)
+    slots = list(range(len(signature.buffers) + 1 - variables))
+    status = inputs + variables + len(signature.outputs)
+    order = [*slots[:status], *slots[inputs : inputs + variables], *slots[status:]]
+    return "\n".join(
+        [
+            f"\ndefine void @{_ADAPTER}(ptr %team, ptr %table) nounwind {{",
+            *(f"%at.{n} = getelementptr ptr, ptr %table, i64 {n}" for n in slots),
+            *(f"%slot.{n} = load ptr, ptr %at.{n}" for n in slots),
+            f"call void @{ENTRY}(ptr %team{''.join(f', ptr %slot.{n}' for n in order)}) noinline",
+            "ret void }",
+        ]
+    )
 
 
 @dataclass(frozen=True)
@@ -29,64 +45,73 @@ class Image:
     constants: Mapping[str, np.ndarray]  # by the symbol that the object code imports
     signature: Signature
     arena_bytes: int
+    is_laid_out: bool = False  # whether the constants lie in order in one aligned block
+
+    def laid_out(self) -> "Image":
+        if self.is_laid_out:
+            return self
+        block = memory.aligned_bytes(sum(memory.padded(x.nbytes) for x in self.constants.values()))
+        copies = dict(
+            zip(self.constants, memory.carve(block, self.constants.values()), strict=True)
+        )
+        for name, array in self.constants.items():
+            copies[name][...] = array
+        return replace(self, constants=copies, is_laid_out=True)
 
 
 class Executable:
     """Callable from several threads at once: each call borrows an arena of its own."""
 
-    def __init__(self, image: Image, threads: int) -> None:
-        self._constants, imports = _lay_out(image.constants)
-        imports[pool.PARALLEL_FOR] = pool.parallel_for_address()
-        self._library = native.link(image.object_code, [ENTRY], imports)
-        signature = image.signature
-        pointers = ["void *"] * (len(signature.buffers) + 2)
-        self._entry = native.ffi.cast(f"void(*)({', '.join(pointers)})", self._library[ENTRY])
-        self._team = native.ffi.new("int64_t *", threads)
-        self._allocators = [_allocator(port) for port in signature.outputs]
-        self._count, self._checks = len(signature.inputs), signature.checks
-        self._arena_bytes = image.arena_bytes
-        self._idle_arenas: list[object] = []
+    def __init__(self, image: Image, threads: int, key: str | None = None) -> None:
+        """`key` is the one under which the cache has the image."""
+        self.key, self.signature, self._support = key, image.signature, support.load()
+        constants = image.laid_out().constants
+        imports = {name: array.ctypes.data for name, array in constants.items()}
+        library = native.link(image.object_code, [_ADAPTER], imports | self._support.exports)
+        ends, arenas, arena_bytes = image.signature, list[memoryview](), image.arena_bytes
+        self._status = [Port("status", np.dtype("int64"), (checks.STATUS_SIZE,))] * bool(
+            ends.checks
+        )
+        self._plan = support.Plan(
+            layouts=(),
+            makers=(),
+            take_arena=arenas.pop,
+            make_arena=lambda: memory.aligned_bytes(arena_bytes).data,
+            idle_arenas=arenas,
+            code=library[_ADAPTER],
+            threads=threads,
+            kept=(library, constants),
+        )
+        self.attempt = self._caller([*ends.inputs, *ends.variables], ends.outputs)
+        """Takes the inputs and variables. Gives None unless the code can use them as they are."""
 
-    def __call__(self, inputs: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+    def __call__(self, inputs: Sequence[np.ndarray]) -> Results:
         """Run on the inputs and variables: contiguous, aligned, and of the signature's types."""
-        try:
-            arena = self._idle_arenas.pop()
-        except IndexError:
-            arena = _pointer_to(_aligned_bytes(self._arena_bytes))
-        outputs = [allocate() for allocate in self._allocators]
-        status = [np.empty(checks.STATUS_SIZE, np.int64)] if self._checks else ()
-        buffers = *inputs, *outputs, *inputs[self._count :], *status
-        self._entry(self._team, *map(_pointer_to, buffers), arena)
-        self._idle_arenas.append(arena)
-        if status and status[0][0]:
-            raise checks.failure(status[0], self._checks)
-        return tuple(outputs)
+        results = self.attempt(*inputs)
+        assert results is not None
+        return results
+
+    @functools.cached_property
+    def attempt_into(self) -> support.Builtin:
+        """As `attempt`, but the outputs follow the variables, and the results are empty."""
+        ends = self.signature
+        return self._caller([*ends.inputs, *ends.variables, *ends.outputs], ())
+
+    def _caller(self, given: Sequence[Port], made: Sequence[Port]) -> support.Builtin:
+        layouts = tuple(support.Layout.of(port.dtype, _shape(port)) for port in given)
+        makers = tuple(memory.maker(_shape(port), port.dtype) for port in (*made, *self._status))
+        call = self._support.builtin(self._plan._replace(layouts=layouts, makers=makers))
+        messages = self.signature.checks
+
+        def checked(*arrays: np.ndarray) -> Results | None:
+            if (results := call(*arrays)) is None:
+                return None
+            if results[-1][0]:
+                raise checks.failure(results[-1], messages)
+            return results[:-1]
+
+        return checked if messages else call
 
 
-def _aligned_bytes(count: int) -> np.ndarray:
-    try:
-        block = np.empty(count + CACHE_LINE, np.uint8)
-    except (MemoryError, ValueError):
-        raise Error(f"cannot allocate the {count:,} bytes that the program needs") from None
-    start = -block.ctypes.data % CACHE_LINE
-    return block[start : start + count]
-
-
-def _allocator(port: Port) -> Callable[[], np.ndarray]:
-    shape = tuple(size or 0 for size in port.shape or ())
-    size = math.prod(shape) * port.dtype.itemsize
-    if size < _WORTH_ALIGNING:
-        return functools.partial(np.empty, shape, port.dtype)
-    return lambda: np.ndarray(shape, port.dtype, _aligned_bytes(size))
-
-
-def _lay_out(constants: Mapping[str, np.ndarray]) -> tuple[np.ndarray, dict[str, int]]:
-    """Copy the constants into one block, in order, and give each one's address."""
-    offsets, end = {}, 0
-    for name, array in constants.items():
-        offsets[name] = end
-        end += -(-array.nbytes // CACHE_LINE) * CACHE_LINE
-    block = _aligned_bytes(end + CACHE_LINE)
-    for name, array in constants.items():
-        np.ndarray(array.shape, array.dtype, block, offsets[name])[...] = array
-    return block, {name: block.ctypes.data + offset for name, offset in offsets.items()}
+def _shape(port: Port) -> tuple[int, ...]:
+    return tuple(size or 0 for size in port.shape or ())

@@ -1,21 +1,24 @@
-"""LLVM's code generator and its in-process linker."""
+"""LLVM's code generator, and linking. LLVM is imported late, since a cached program needs none."""
 
 import functools
 import itertools
 from collections.abc import Iterable, Mapping
-
-from cffi import FFI
-from llvmlite import binding
+from typing import TYPE_CHECKING
 
 from tfopt.errors import Error
+from tfopt.runtime import elf
 from tfopt.targets import Target
 
-ffi = FFI()
+if TYPE_CHECKING:
+    from llvmlite.binding import LLJIT, ResourceTracker, TargetMachine
+
 _library_numbers = itertools.count()
 
 
-def target_machine(target: Target) -> binding.TargetMachine:
+def target_machine(target: Target) -> "TargetMachine":
     """A code generator for `target` under this machine's operating system."""
+    from llvmlite import binding
+
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     system = binding.get_process_triple().split("-", 1)[1]
@@ -25,7 +28,9 @@ def target_machine(target: Target) -> binding.TargetMachine:
 
 
 @functools.cache
-def _linker() -> binding.LLJIT:
+def _orc() -> "LLJIT":
+    from llvmlite import binding
+
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     return binding.create_lljit_compiler(suppress_errors=True)
@@ -33,17 +38,21 @@ def _linker() -> binding.LLJIT:
 
 def link(
     object_code: bytes, exports: Iterable[str], imports: Mapping[str, int]
-) -> binding.ResourceTracker:
+) -> "elf.Library | ResourceTracker":
     """Load object code. Index the result by an exported name for its address.
 
     Symbols not in `imports` are looked up in the process. The code is unloaded with the result.
     """
+    if elf.can_link(object_code):
+        return elf.Library(object_code, imports)
+    from llvmlite import binding
+
     library = binding.JITLibraryBuilder().add_object_img(object_code).add_current_process()
     for name, address in imports.items():
         library.import_symbol(name, address)
     for name in exports:
         library.export_symbol(name)
     try:
-        return library.link(_linker(), f"tfopt{next(_library_numbers)}")
+        return library.link(_orc(), f"tfopt{next(_library_numbers)}")
     except RuntimeError as error:
         raise Error(f"cannot link the code: {' '.join(str(error).split())}") from None

@@ -109,3 +109,34 @@ class Signature:
             names = ", ".join(port.name for port in self.inputs)
             raise Error(f"expected {len(self.inputs)} input(s) ({names}), got {len(given)}")
         return [port.accept(given[position]) for position, port in enumerate(self.inputs)]
+
+    def require_outputs(self, outputs: Any, inputs: Sequence[np.ndarray]) -> None:
+        """Check arrays that a caller gives for the results of a call on `inputs`."""
+        if not isinstance(outputs, list | tuple) or len(outputs) != len(self.outputs):
+            names = ", ".join(port.name for port in self.outputs)
+            raise Error(f"expected a list or tuple of {len(self.outputs)} output(s) ({names})")
+        others = list(zip(self.inputs, inputs, strict=True))
+        for port, array in zip(self.outputs, outputs, strict=True):
+            if fault := _unfit_for_output(port, array):
+                raise Error(f"output {port.name!r} must be {fault}")
+            for other, other_array in others:
+                if np.may_share_memory(array, other_array):  # exact, as both are contiguous
+                    raise Error(f"output {port.name!r} overlaps {other.name!r}")
+            others.append((port, array))
+        self.require_shapes(outputs, self.outputs)
+
+    def require_shapes(self, outputs: Sequence[np.ndarray], like: Sequence[Any]) -> None:
+        for port, array, model in zip(self.outputs, outputs, like, strict=True):
+            if array.shape != model.shape and not compatible(array.shape, model.shape):
+                shapes = f"{show(model.shape)}, not {show(array.shape)}"
+                raise Error(f"output {port.name!r} must have shape {shapes}")
+
+
+def _unfit_for_output(port: Port, array: Any) -> str | None:
+    if not isinstance(array, np.ndarray):
+        return f"a NumPy array, not {type(array).__name__}"
+    if array.dtype != port.dtype:
+        return f"{port.dtype}, not {array.dtype}"
+    if not (array.flags.c_contiguous and array.flags.aligned):
+        return "C-contiguous and aligned"
+    return None if array.flags.writeable else "writable"

@@ -10,6 +10,7 @@ import numpy as np
 from tfopt.dialects import hlo
 from tfopt.dialects.types import STRING, is_half
 from tfopt.errors import Error
+from tfopt.runtime import TIMEOUT
 from tfopt.runtime.checks import quote
 from tfopt.semantics.builders import Builder, Evaluator, Tensor
 from tfopt.semantics.values import Handle, Value, Variable
@@ -18,7 +19,6 @@ Body = Callable[..., Sequence[Value]]
 Message = str | Callable[[], Sequence[str | Tensor]]
 """A function gives texts and small tensors to quote. It is evaluated only on failure."""
 
-TIMEOUT = 60.0  # by default, the seconds that an op waits for a queue or a mutex
 _ESCAPES = str.maketrans(
     {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "'": r"\'", "\\": r"\\"}
 )

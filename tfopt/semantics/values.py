@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from tfopt.dialects.strings import Strings
 from tfopt.dialects.types import STRING, Spec
+from tfopt.runtime import HIDDEN
 from tfopt.semantics.builders import Evaluator, Tensor
 
 Value = Any
@@ -33,12 +34,12 @@ class Variable(Handle):
 
     @staticmethod
     def hidden(name: str) -> "Variable":
-        """One that an op keeps for itself. No node's name starts as its name does."""
-        return Variable(f"%{name}")
+        """One that an op keeps for itself."""
+        return Variable(f"{HIDDEN}{name}")
 
     @property
     def is_hidden(self) -> bool:
-        return str(self.name).startswith("%")
+        return str(self.name).startswith(HIDDEN)
 
 
 @dataclass(frozen=True)

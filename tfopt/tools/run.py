@@ -42,6 +42,7 @@ def main(arguments: list[str]) -> None:
             flags.target,
             options=dict(flags.option),
             numerics=flags.numerics,
+            cache=flags.cache,
             freeze=flags.freeze,
             folder=flags.folder,
         )
@@ -65,6 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--threads", type=int, metavar="N", help="by default, one per core")
     add("--interpret", action="store_true", help="run the NumPy reference instead")
     add("--no-freeze", dest="freeze", action="store_false", help="keep every variable a variable")
+    add("--no-cache", dest="cache", action="store_false", help="leave the on-disk cache alone")
     add("--folder", metavar="DIR", help="where the graph may save and restore checkpoints")
     add("-o", dest="output", metavar="OUT.npz", help="save the outputs under their names")
     return parser

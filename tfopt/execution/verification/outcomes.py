@@ -15,7 +15,7 @@ from tfopt.dialects import hlo
 from tfopt.dialects.module import entry, signature
 from tfopt.dialects.types import Spec, finfo, kind
 from tfopt.errors import Error
-from tfopt.execution.program import fresh_arrays
+from tfopt.execution.stores import fresh_arrays
 from tfopt.runtime import checks
 from tfopt.semantics.builders import Evaluator, Function, Tensor
 from tfopt.semantics.graph.random import UNSEEDED

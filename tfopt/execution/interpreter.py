@@ -1,0 +1,60 @@
+"""A module as a program that runs op by op in NumPy."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from xdsl.dialects.builtin import ModuleOp
+
+from tfopt import lazy
+from tfopt.dialects import module as modules
+from tfopt.dialects.base import name_of
+from tfopt.errors import require, within
+from tfopt.execution.program import Program
+from tfopt.execution.stores import first_store, fresh_arrays, variable_names
+from tfopt.execution.variables import State, Variables
+from tfopt.formats.disk import PathLike
+from tfopt.runtime import checks
+from tfopt.semantics.run import Run
+from tfopt.semantics.trace import require_runnable, trace
+from tfopt.transforms.options import Options, resolve
+from tfopt.transforms.passes import run_passes
+
+raising = lazy.Module("tfopt.transforms.graph.raising")
+strip_debug = lazy.Module("tfopt.transforms.graph.strip_debug")
+
+
+def interpreted(
+    module: ModuleOp, options: Options, folder: PathLike | None, timeout: float
+) -> Program:
+    modules.require_module(module)
+    strips = resolve(options)["debug_stripper"]
+    module, source = module.clone(), name_of(module)
+    run_passes([raising.RaiseControlFlow(), *[strip_debug.StripDebug()] * bool(strips)], module)
+    with within(source):
+        require(modules.is_on_tensors(module), "only graph and HLO modules can be interpreted")
+        require_runnable(module)
+        signature = modules.signature(module)
+        store = first_store(module, state := State(), folder, timeout)
+        names = variable_names(signature, state)
+    block, count = modules.entry(module).body.block, len(signature.outputs)
+
+    def run(arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+        """What compiled code does for the same module."""
+        call = Run(store=store)
+        with within(source), call.at_end:
+            tensors = trace(call.builder, block, list(map(call.builder.constant, arrays)), call)
+            results = fresh_arrays(tensors)
+            for variable, value in zip(
+                arrays[len(signature.inputs) :], results[count:], strict=False
+            ):
+                variable[...] = value
+            if signature.checks and results[-1][0]:
+                raise checks.failure(results[-1], signature.checks)
+        return results[:count]
+
+    def run_with_variables(arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+        with state.lock:
+            return run([*arrays, *(state.arrays[name] for name in names)])
+
+    variables = Variables(state, modules.texts(module, modules.FROZEN))
+    return Program(signature, lambda _: run_with_variables if names else run, variables, source)

@@ -1,0 +1,96 @@
+"""A module that is optimized and has its state, and is compiled as shapes become known."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from xdsl.dialects.builtin import ModuleOp, UnknownLoc
+
+from tfopt import lazy, targets
+from tfopt.backends import cpu
+from tfopt.dialects import graph
+from tfopt.dialects import module as modules
+from tfopt.dialects.base import name_of
+from tfopt.errors import require, within
+from tfopt.execution.direct import Direct, Runner
+from tfopt.execution.fingerprint import fingerprint
+from tfopt.execution.program import Program
+from tfopt.execution.settings import Settings
+from tfopt.execution.stores import first_store, variable_names
+from tfopt.execution.variables import State, Variables
+from tfopt.runtime import HIDDEN
+from tfopt.runtime.executable import Executable, Results
+from tfopt.semantics.trace import require_runnable
+from tfopt.transforms.essentials import Essentials
+from tfopt.transforms.passes import run_passes
+
+executors = lazy.Module("tfopt.execution.executor")
+
+
+def compiled(module: ModuleOp, settings: Settings) -> Program:
+    state, host_ops = State(), set[str]()
+    model = Model(module, settings, state, host_ops)
+    model.prepare()
+    variables = Variables(state, model.frozen)
+    return Program(model.signature, model.runner_for, variables, model.source, host_ops)
+
+
+class Model:
+    def __init__(
+        self, module: ModuleOp, settings: Settings, state: State, host_ops: set[str]
+    ) -> None:
+        """Its variables go in `state`, and the types of the uncompiled ops in `host_ops`."""
+        target = settings.target
+        require(targets.runs_here(targets.named(target)), f"this machine cannot run {target} code")
+        module = Essentials(settings.options, settings.numerics, settings.freeze).on_copy(module)
+        self.source, build = name_of(module), _BackEnd(settings)
+        with within(self.source):
+            if modules.is_on_tensors(module):
+                require_runnable(module)
+            self.signature = modules.signature(module)
+            self.frozen = modules.texts(module, modules.FROZEN)
+            store = first_store(module, state, settings.folder, settings.timeout)
+            arrays = state.arrays.items()  # a hidden one may be a stream of random numbers
+            plain = [x for name, x in arrays if not (name.startswith(HIDDEN) or x.dtype.hasobject)]
+            self.starts_alike = len(plain) == len(store)
+            """Whether its first state is just arrays of numbers, and the same in every process."""
+            if modules.is_on_tensors(module) and graph.has_nodes(module):
+                self._code = executors.Executor(module, build, store, state, host_ops)
+            else:
+                names = variable_names(self.signature, state)
+                self._code = Direct(build(module), names, state, self.source)
+
+    def prepare(self) -> Direct | None:
+        """Compile now if the inputs' types say enough, so that the first call is quick."""
+        return self._code if isinstance(self._code, Direct) else self._code.prepare()
+
+    def runner_for(self, arrays: Sequence[np.ndarray]) -> Runner:
+        return self._code if isinstance(self._code, Direct) else self._code.runner_for(arrays)
+
+    def run(self, arrays: Sequence[np.ndarray]) -> Results:
+        """On any shapes and in any state."""
+        return self._code(arrays)
+
+
+class _BackEnd:
+    """Turns a module of static shapes into code, or finds that in the cache."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._target = settings, targets.named(settings.target)
+        self._passes = cpu.pipeline(
+            settings.target,
+            settings.numerics,
+            threaded=settings.threads > 1,
+            options=settings.options,
+            takes_graphs=False,
+        )
+
+    def __call__(self, module: ModuleOp) -> Executable:
+        module.location = UnknownLoc()  # errors get the file's name from the caller
+        cache = self._settings.cache
+        key = cache and self._settings.key(fingerprint(module), repr(self._target))
+        if not (cache and key and (image := cache.read_image(key))):
+            run_passes(self._passes, module)
+            image = cpu.emit(module, self._target).laid_out()
+            if cache and key:
+                cache.write_image(key, image)
+        return Executable(image, self._settings.threads, key)

@@ -1,0 +1,102 @@
+"""Memory for constants, arenas and results."""
+
+import functools
+import math
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from tfopt.errors import Error
+from tfopt.targets import CACHE_LINE
+
+MOST_IDLE_BYTES = 256 << 20
+_WORTH_RECYCLING = 32 << 10  # bytes; for less, malloc does as well and is quicker
+
+
+def aligned_bytes(count: int) -> np.ndarray:
+    """It comes from NumPy, which asks the system for huge pages for a large block."""
+    try:
+        block = np.empty(count + 2 * CACHE_LINE, np.uint8)  # a vector load may pass the end
+    except (MemoryError, ValueError):
+        raise Error(f"cannot allocate the {count:,} bytes that the program needs") from None
+    start = -block.ctypes.data % CACHE_LINE
+    return block[start : start + count]
+
+
+def padded(count: int) -> int:
+    return count + -count % CACHE_LINE
+
+
+def carve(block: np.ndarray, models: Iterable[Any]) -> Iterator[np.ndarray]:
+    """Views of a block, with the dtypes and shapes of `models`, each on cache lines of its own."""
+    offset = 0
+    for model in models:
+        yield (view := np.ndarray(model.shape, model.dtype, block, offset))
+        offset += padded(view.nbytes)
+
+
+class _Block:
+    def __init__(self, size: int) -> None:
+        self.size, self._bytes = size, aligned_bytes(size)
+        self.interface = self._bytes.__array_interface__
+
+
+class Recycler:
+    """Keeps the memory of dropped results, since a fresh page costs a fault and has to be cleared.
+
+    A block can come back in any thread, even from a collection inside one of these methods. So
+    neither waits for the lock: without it, a block is just allocated or freed.
+    """
+
+    def __init__(self) -> None:
+        self.idle_bytes = 0
+        self._idle: dict[int, list[_Block]] = {}  # by size, the least recently used size first
+        self._lock = threading.Lock()
+
+    def array(self, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+        size, block = math.prod(shape) * dtype.itemsize, None
+        if self._lock.acquire(blocking=False):
+            try:
+                block = self._pop(size) if size in self._idle else None
+            finally:
+                self._lock.release()
+        return np.ndarray(shape, dtype, np.asarray(_Loan(block or _Block(size), self)))
+
+    def take_back(self, block: _Block) -> None:
+        if block.size <= MOST_IDLE_BYTES and self._lock.acquire(blocking=False):
+            try:
+                self._idle[block.size] = blocks = self._idle.pop(block.size, [])
+                blocks.append(block)
+                self.idle_bytes += block.size
+                while self.idle_bytes > MOST_IDLE_BYTES:
+                    self._pop(next(iter(self._idle)))
+            finally:
+                self._lock.release()
+
+    def _pop(self, size: int) -> _Block:
+        block = self._idle[size].pop()
+        self.idle_bytes -= size
+        if not self._idle[size]:
+            del self._idle[size]
+        return block
+
+
+class _Loan:
+    """The base of a result and of every view of it, and so the last of them to go."""
+
+    def __init__(self, block: _Block, lender: Recycler) -> None:
+        self._block, self._lender, self.__array_interface__ = block, lender, block.interface
+
+    def __del__(self) -> None:
+        self._lender.take_back(self._block)
+
+
+recycler = Recycler()
+
+
+def maker(shape: tuple[int, ...], dtype: np.dtype) -> Callable[[], np.ndarray]:
+    """A function that gives an array to be written, which nothing else refers to."""
+    is_large = math.prod(shape) * dtype.itemsize >= _WORTH_RECYCLING
+    return functools.partial(recycler.array if is_large else np.empty, shape, dtype)

@@ -1,0 +1,90 @@
+"""The code that all programs share: the thread pool (pool.ll) and the call path (call.ll)."""
+
+import ctypes
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from string import Template
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfopt import targets
+from tfopt.runtime import native
+from tfopt.runtime.pool import PARALLEL_FOR
+
+Builtin = Callable[..., tuple[np.ndarray, ...] | None]
+
+_RESET, _METHOD = "tfopt_reset_pool", "tfopt_call_method"
+_PAUSE = {
+    "x86_64": "call void @llvm.x86.sse2.pause()",
+    "aarch64": "call void @llvm.aarch64.hint(i32 1)",
+}
+_new_builtin = ctypes.PYFUNCTYPE(
+    ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+)(("PyCFunction_NewEx", ctypes.pythonapi))
+
+
+class Layout(NamedTuple):
+    """What an argument must be, besides contiguous."""
+
+    type: type
+    dtype: tuple[str, np.dtype]
+    shape: tuple[str, Any]
+    alignment: int
+
+    @staticmethod
+    def of(dtype: np.dtype, shape: Any) -> "Layout":
+        alignment = dtype.alignment if all(shape) else 1
+        return Layout(np.ndarray, ("dtype", dtype), ("shape", shape), alignment)
+
+
+class Plan(NamedTuple):
+    """What call.ll needs to know. It reads the fields by position."""
+
+    layouts: tuple[Layout, ...]  # of the arguments
+    makers: tuple[Callable[[], np.ndarray], ...]  # of the results
+    take_arena: Callable[[], memoryview]
+    make_arena: Callable[[], memoryview]
+    idle_arenas: list[memoryview]
+    code: int  # the address of `void (int64 *threads, void **arguments_results_and_arena)`
+    threads: int
+    kept: object  # what must outlive the last call
+
+
+class Support:
+    """A process has one, which is never unloaded: a worker may be spinning in it."""
+
+    def __init__(self, object_code: bytes) -> None:
+        library = native.link(object_code, [PARALLEL_FOR, _RESET, _METHOD], {})
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(library))
+        os.register_at_fork(after_in_child=ctypes.CFUNCTYPE(None)(library[_RESET]))
+        self.object_code, self._method = object_code, library[_METHOD]
+        self.exports = {PARALLEL_FOR: library[PARALLEL_FOR]}
+
+    def builtin(self, plan: Plan) -> Builtin:
+        """A function of arrays. It gives the results, or None if the arrays are not as planned."""
+        return _new_builtin(self._method, plan, None)
+
+
+_loaded: Support | None = None
+_loading = threading.Lock()
+
+
+def load(object_code: bytes | None = None) -> Support:
+    """The first call loads it: from `object_code` that an earlier process made, or from source."""
+    global _loaded
+    with _loading:
+        _loaded = _loaded or Support(object_code or _compile())
+        return _loaded
+
+
+def _compile() -> bytes:
+    from llvmlite import binding
+
+    target = targets.host()
+    machine = native.target_machine(target)
+    source = "".join(Path(__file__).with_name(name).read_text() for name in ("pool.ll", "call.ll"))
+    source = Template(source).substitute(pause=_PAUSE[target.architecture])
+    return machine.emit_object(binding.parse_assembly(source, binding.create_context()))
