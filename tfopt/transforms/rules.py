@@ -111,15 +111,28 @@ class _Attempt:
         used = {*values, *(x for op in self._block.ops for x in op.operands)}
         for op in matched:  # users come first
             used.update(() if used.isdisjoint(op.results) else op.operands)
-        inputs = dict.fromkeys(x for op in matched for x in op.operands if x.owner not in matched)
-        dropped = [x for x in inputs if x in self._tainted and x not in used]
-        controls = [self._add(graph.Done.of(x)) for x in dropped]
+        dropped = self._dropped(matched, used)
+        controls = [x if x.type == graph.CONTROL else self._add(graph.Done.of(x)) for x in dropped]
         if controls:
             values = [
                 x and self._add(graph.ops.Identity.make(x, controls=controls)) for x in values
             ]
         self._tainted.update(result for op in self._block.ops for result in op.results)
         return values
+
+    def _dropped(self, matched: Sequence[Operation], used: set[SSAValue | None]) -> list[SSAValue]:
+        """The inputs with effects that lose a user. One that dies with it stands for its own."""
+        gone, dropped = set(matched), dict[SSAValue, None]()
+        pending = [x for op in matched for x in op.operands]
+        for value in pending:
+            if value in used or value not in self._tainted or (op := value.owner) in gone:
+                continue
+            if isinstance(op, TensorOp) and _goes_unnoticed(op, gone):
+                gone.add(op)
+                pending += op.operands
+            else:
+                dropped[value] = None
+        return list(dropped)
 
     def _replacement(self, rule: Rule) -> list[SSAValue | None] | str:
         """A value for each result, or else the reason why there is none."""
@@ -177,6 +190,12 @@ class _Attempt:
             op.attributes["device"] = self._root.attributes["device"]
         self._block.add_op(op)
         return op.results[0]
+
+
+def _goes_unnoticed(op: TensorOp, gone: set[Operation]) -> bool:
+    """Whether `op` has no effect of its own, and no users but those that are `gone`."""
+    users = (use.operation for result in op.results for use in result.uses)
+    return all(user in gone for user in users) and not effects.has_effect(op)
 
 
 @functools.cache
