@@ -1,7 +1,10 @@
-// RUN: tfopt --cse %s | filecheck %s
+// RUN: tfopt --cse --numerics exact %s | filecheck %s --check-prefixes=CHECK,EXACT
+// RUN: tfopt --cse --numerics fast %s | filecheck %s --check-prefixes=CHECK,FAST
 
 !t = tensor<2x2xf32>
 !scalar = tensor<f32>
+!ints = tensor<2xi32>
+!text = tensor<!graph.type<"string">>
 
 // v1 = a*2 + c*4; v2 = b*2 + c*4. As in a GraphDef, each node has its own name and constants.
 // CHECK-LABEL: @four_multiplies_become_three(
@@ -87,4 +90,59 @@ func.func @a_branch_shares_outer_ops_that_cannot_fail(%x: tensor<f32>) -> tensor
     graph.yield %x : tensor<f32>
   }
   func.return %y : tensor<f32>
+}
+
+// CHECK-LABEL: @numbers_commute_and_strings_do_not(
+// CHECK:       func.return %xy, %xy, %st, %ts
+func.func @numbers_commute_and_strings_do_not(%x: !t, %y: !t, %s: !text, %t: !text) -> (!t, !t, !text, !text) {
+  %xy = graph.Add %x, %y : (!t, !t) -> !t
+  %yx = graph.Add %y, %x : (!t, !t) -> !t
+  %st = graph.Add %s, %t : (!text, !text) -> !text
+  %ts = graph.Add %t, %s : (!text, !text) -> !text
+  func.return %xy, %yx, %st, %ts : !t, !t, !text, !text
+}
+
+// CHECK-LABEL: @floats_commute_as_the_level_allows(
+// EXACT:       func.return %xy, %xy, %xxy, %yxx, %xyy, %max, %other_max
+// FAST:        func.return %xy, %xy, %xxy, %xxy, %xyy, %max, %max
+func.func @floats_commute_as_the_level_allows(%x: !t, %y: !t) -> (!t, !t, !t, !t, !t, !t, !t) {
+  %xy = graph.AddN %x, %y : (!t, !t) -> !t
+  %yx = graph.AddN %y, %x : (!t, !t) -> !t
+  %xxy = graph.AddN %x, %x, %y : (!t, !t, !t) -> !t
+  %yxx = graph.AddN %y, %x, %x : (!t, !t, !t) -> !t
+  %xyy = graph.AddN %x, %y, %y : (!t, !t, !t) -> !t
+  %max = graph.Maximum %x, %y : (!t, !t) -> !t
+  %other_max = graph.Maximum %y, %x : (!t, !t) -> !t
+  func.return %xy, %yx, %xxy, %yxx, %xyy, %max, %other_max : !t, !t, !t, !t, !t, !t, !t
+}
+
+// CHECK-LABEL: @integers_commute_exactly(
+// CHECK:       func.return %ijk, %ijk
+func.func @integers_commute_exactly(%i: !ints, %j: !ints, %k: !ints) -> (!ints, !ints) {
+  %ijk = graph.AddN %i, %j, %k : (!ints, !ints, !ints) -> !ints
+  %kji = graph.AddN %k, %j, %i : (!ints, !ints, !ints) -> !ints
+  func.return %ijk, %kji : !ints, !ints
+}
+
+// CHECK-LABEL: @equal_asserts_are_one_and_controls_have_no_order(
+// CHECK-NEXT:  %first = graph.Assert %p
+// CHECK-NEXT:  %other = graph.Assert %q
+// CHECK-NEXT:  %y = graph.Neg %x after(%first, %other)
+// CHECK-NEXT:  func.return %y, %y
+func.func @equal_asserts_are_one_and_controls_have_no_order(%p: tensor<i1>, %q: tensor<i1>, %x: !t) -> (!t, !t) {
+  %first = graph.Assert %p, %x : (tensor<i1>, !t) -> !graph.control
+  %other = graph.Assert %q, %x : (tensor<i1>, !t) -> !graph.control
+  %again = graph.Assert %p, %x : (tensor<i1>, !t) -> !graph.control
+  %y = graph.Neg %x after(%first, %other) : (!t) -> !t
+  %z = graph.Neg %x after(%other, %again) : (!t) -> !t
+  func.return %y, %z : !t, !t
+}
+
+// CHECK-LABEL: @only_fast_loses_a_repeated_print(
+// EXACT:       func.return %first, %again
+// FAST:        func.return %first, %first
+func.func @only_fast_loses_a_repeated_print(%x: !t) -> (!t, !t) {
+  %first = graph.Print %x, %x : (!t, !t) -> !t
+  %again = graph.Print %x, %x : (!t, !t) -> !t
+  func.return %first, %again : !t, !t
 }

@@ -33,7 +33,7 @@ def steps(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
         (on["constant_folding"], ConstantFold()),
         (on["remapping"], FoldBatchNorm(numerics)),
         (on["constant_folding"], ConstantFold()),
-        (on["arithmetic_optimization"], Cse()),
+        (on["arithmetic_optimization"], Cse(numerics)),
         opt_ins.mixed_precision(on, numerics),
         opt_ins.scoped_allocator(on),
         opt_ins.memory(on, numerics),
