@@ -11,6 +11,8 @@ from tfopt.transforms.cse import Cse
 from tfopt.transforms.essentials import Essentials, simplifiers
 from tfopt.transforms.fixed_point import FixedPoint, Rounds
 from tfopt.transforms.graph import opt_ins
+from tfopt.transforms.graph.arithmetic import SimplifyArithmetic
+from tfopt.transforms.graph.arithmetic.composition import ComposeUnaryOps
 from tfopt.transforms.graph.batch_norm import FoldBatchNorm
 from tfopt.transforms.graph.freeze import Freeze
 from tfopt.transforms.graph.inference import InferShapes
@@ -40,7 +42,7 @@ def table(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
         (on["function_optimization"], InlineFunctions(), EACH),
         (freeze, Freeze(), FIRST),
         (not on["disable_model_pruning"], Prune(controls=on["dependency_optimization"]), EACH),
-        (on["arithmetic_optimization"], Cse(), EACH),
+        (on["arithmetic_optimization"], Cse(numerics), EACH),
         (on["debug_stripper"], StripDebug(), EACH),
         # Constants and shapes.
         (True, InferShapes(), EACH),
@@ -48,10 +50,12 @@ def table(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
         # Precision.
         (*opt_ins.mixed_precision(on, numerics), FIRST),
         # Arithmetic.
+        (on["arithmetic_optimization"], SimplifyArithmetic(numerics), EACH),
         # Layout, and fused ops.
         (on["layout_optimizer"], OptimizeLayout(numerics), EACH),
         (on["remapping"], FoldBatchNorm(numerics), EACH),
         (on["remapping"], Remap(numerics), LAST),  # the other passes do not see into fused ops
+        (on["remapping"] and on["arithmetic_optimization"], ComposeUnaryOps(), LAST),
         # Loops and dependencies.
         (on["loop_optimization"], OptimizeLoops(), EACH),
         (on["dependency_optimization"], OptimizeDependencies(), EACH),

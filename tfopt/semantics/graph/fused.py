@@ -90,3 +90,10 @@ def batch_norm(*operands: Any, activation_mode: str, op: GraphOp) -> list[Tensor
     for side in operands[-1]:
         y += side
     return [lax.maximum(y, 0) if activation_mode == "Relu" else y, *statistics]
+
+
+@meaning(ops._UnaryOpsComposition)
+def composition(x: Tensor, *, op_names: Sequence[str]) -> Tensor:
+    for name in op_names:
+        x = MEANINGS[getattr(ops, name)](x)
+    return x

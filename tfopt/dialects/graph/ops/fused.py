@@ -27,6 +27,17 @@ _ACTIVATIONS = (
 STEPS = {"BiasAdd": 1, "FusedBatchNorm": 4, "Add": 1, "Mul": 1, **dict.fromkeys(_ACTIVATIONS, 0)}
 """What `fused_ops` may list, with the number of `args` that each takes."""
 
+COMPOSABLE_IN_HALF = (
+    *("Abs", "Ceil", "Cos", "Elu", "Exp", "Expm1", "Floor", "Inv", "Log", "Log1p", "Neg"),
+    *("Reciprocal", "Relu", "Relu6", "Round", "Rsqrt", "Selu", "Sigmoid", "Sin", "Sqrt"),
+    *("Square", "Tanh"),
+)
+COMPOSABLE = (
+    *COMPOSABLE_IN_HALF,
+    *("Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Cosh", "Rint", "Sinh", "Tan"),
+)
+"""What `op_names` may list. TensorFlow has no kernels for the later ones in float16."""
+
 
 def _after_steps(
     shape: Shape, args: Sequence[Operand], steps: Sequence[str], data_format: str
@@ -90,6 +101,13 @@ def _batch_norm(
     return images.batch_norm(both, *vectors, data_format=data_format, is_training=is_training)
 
 
+def _composition(x: Operand, *, op_names: Sequence[str]) -> Shape:
+    require(op_names, "op_names must list at least one op")
+    for name in set(op_names).difference(COMPOSABLE):
+        raise unknown("unary op", name, COMPOSABLE)
+    return x.shape
+
+
 _FUSED: dict[str, Any] = dict(T=FLOAT, fused_ops=(), epsilon=1e-4, leakyrelu_alpha=0.2)
 
 windowed(
@@ -131,3 +149,4 @@ define(
     data_format="NHWC",
     is_training=True,
 )
+define("_UnaryOpsComposition", "x: T -> y: T", _composition, T=FLOAT, op_names=tuple)

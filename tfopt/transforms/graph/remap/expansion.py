@@ -23,6 +23,7 @@ _FIRST = {
     ops._FusedMatMul: ops.MatMul,
     ops._FusedBatchNormEx: ops.FusedBatchNormV3,
 }
+_PRIVATE = (*_FIRST, ops._UnaryOpsComposition)
 
 
 class _Parts:
@@ -34,13 +35,17 @@ class _Parts:
 
     def expand(self) -> None:
         inputs, steps = self._fused.inputs, self._params.get("fused_ops", ())
-        count = 5 if isinstance(self._fused, ops._FusedBatchNormEx) else 2
-        y, args = self.emit(_FIRST[type(self._fused)], *inputs[:count]), inputs[count:]
+        if names := self._params.get("op_names"):
+            first, steps = getattr(ops, names[0]), names[1:]
+        else:
+            first = _FIRST[type(self._fused)]
+        count = len(first.ROW.slots)
+        y, args = self.emit(first, *inputs[:count]), inputs[count:]
         if mode := self._params.get("activation_mode"):
             steps = ["Add"] * len(args) + [mode] * (mode != "Identity")
         statistics = self._ops[0].results[1:]
         for step in steps:
-            taken, args = args[: STEPS[step]], args[STEPS[step] :]
+            taken, args = args[: STEPS.get(step, 0)], args[STEPS.get(step, 0) :]
             y = (
                 _STEPS[step](self, y, *taken)
                 if step in _STEPS
@@ -127,7 +132,7 @@ class ExpandFusedOps(TensorPass):
     name = "expand-fused-ops"
 
     def run_on(self, function: FuncOp) -> None:
-        if fused := [op for op in unfused_ops(function) if isinstance(op, tuple(_FIRST))]:
+        if fused := [op for op in unfused_ops(function) if isinstance(op, _PRIVATE)]:
             framed = has_frames(function.body.block)
             for op in fused:
                 remarks.fired("expand-fused-op", op)
