@@ -14,16 +14,18 @@ from xdsl.traits import ConstantLike, Pure
 from tfopt import lazy
 from tfopt.dialects import graph, hlo
 from tfopt.dialects.base import TensorOp, constant_value
-from tfopt.dialects.graph import ops
 from tfopt.dialects.module import needs
-from tfopt.dialects.types import Spec, shape_of
+from tfopt.dialects.types import Spec
 from tfopt.errors import Error
 from tfopt.semantics.builders import Evaluator, Tensor
 from tfopt.semantics.trace import Tracer
+from tfopt.transforms import remarks
+from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import TensorPass, is_free, unfused_ops
 
 branches = lazy.Module("tfopt.transforms.graph.branches")
-effects = lazy.Module("tfopt.transforms.graph.effects")
+measures = lazy.Module("tfopt.transforms.graph.folding.measures")
+simplifying = lazy.Module("tfopt.transforms.graph.folding.simplify")
 
 _SMALL_BYTES = 16 * 2**10
 _REGION_COST = 64  # of applying a region to one element, in the multiplications of a dot
@@ -36,29 +38,40 @@ class ConstantFold(TensorPass):
     Iotas and broadcasts of constants count as constant inputs. An op stays if its result is larger
     than both its inputs and `max-bytes`, if it takes more than `max-work` multiplications, or if it
     fails: that error is for whoever runs the model.
-    An If or a Case on a constant becomes its branch.
+
+    In a graph, what is known of shapes becomes constant too, and an If or a Case on a constant
+    becomes its branch. With `simplify`, neutral elements and idle movements go as well, and the
+    constants of a sum or a product are brought together.
     """
 
     name = "constant-fold"
     max_bytes: int = 10 * 2**20
     max_work: int = 2**34
+    numerics: str = "default"
+    simplify: bool = True
 
     def run_on(self, function: FuncOp) -> None:
-        is_graph = graph.has_nodes(function)
-        tainted = effects.tainted_values(function) if is_graph else set()
-        for op in unfused_ops(function):
-            if isinstance(op, TensorOp) and (arrays := self._evaluate(op, tainted)):
-                _replace(op, arrays)
-        if is_graph and branches.fold_branches(function):
-            self.run_on(function)  # a branch may give a constant
+        numerics, refused = Numerics.named(self.numerics), set[Operation]()
+        if not graph.has_nodes(function):
+            return self._evaluate_all(function, refused)
+        while True:  # a branch may give a constant
+            measures.materialize(function, numerics, may_wait=self.simplify)
+            self._evaluate_all(function, refused)
+            if self.simplify:
+                simplifying.simplify(function, numerics, lambda op: self._evaluate(op, refused))
+            if not branches.fold_branches(function):
+                return
 
-    def _evaluate(self, op: TensorOp, tainted: set[SSAValue]) -> list[np.ndarray] | None:
-        if not op.operands or len(op.inputs) != len(op.operands):
+    def _evaluate_all(self, function: FuncOp, refused: set[Operation]) -> None:
+        for op in unfused_ops(function):
+            if isinstance(op, TensorOp) and (arrays := self._evaluate(op, refused)):
+                remarks.fired("evaluate", op)
+                _replace(op, arrays)
+
+    def _evaluate(self, op: TensorOp, refused: set[Operation]) -> list[np.ndarray] | None:
+        """`refused` collects the ops that are not worth a second try."""
+        if not op.operands or op in refused or len(op.inputs) != len(op.operands):
             return None
-        if isinstance(op, graph.Node) and isinstance(op, ops.Shape) and op.inputs[0] not in tainted:
-            shape = shape_of(op.inputs[0].type)
-            if shape is not None and None not in shape:
-                return [np.array(shape, op.params["out_type"])]
         if not all(_is_known(_origin(value)) for value in needs(op)):
             return None
         if isinstance(op, hlo.OptimizationBarrier) or not op.has_trait(Pure):
@@ -70,12 +83,16 @@ class ConstantFold(TensorPass):
         try:
             scope = {value: evaluator.tensor(value) for value in origins}
             values = Tracer(evaluator, scope).step(op)
-        except (Error, _OverBudget):
+            if not all(isinstance(x, Tensor) for x in values):  # no constant can hold a list
+                return None
+            if any(_stored_bytes(x.value) > limit for x in values):
+                raise _OverBudget
+        except (Error, _OverBudget) as error:
+            refused.add(op)
+            if isinstance(op, graph.Node):
+                remarks.declined("evaluate", op, str(error) or "it is over max-bytes or max-work")
             return None
-        if not all(isinstance(x, Tensor) for x in values):  # no constant can hold a list
-            return None
-        results = [x.value for x in values]
-        return results if all(_stored_bytes(array) <= limit for array in results) else None
+        return [x.value for x in values]
 
     def _allowance(self, op: TensorOp) -> int:
         """How large a result may grow. What fuses is cheaper to compute than to read."""

@@ -19,6 +19,7 @@ from tfopt.transforms.graph.inference import InferShapes
 from tfopt.transforms.graph.inline import InlineFunctions
 from tfopt.transforms.graph.layout import OptimizeLayout
 from tfopt.transforms.graph.loops import OptimizeLoops
+from tfopt.transforms.graph.optimize_shapes import OptimizeShapes
 from tfopt.transforms.graph.pruning import OptimizeDependencies
 from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.graph.remap import Remap
@@ -46,7 +47,8 @@ def table(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
         (on["debug_stripper"], StripDebug(), EACH),
         # Constants and shapes.
         (True, InferShapes(), EACH),
-        (on["constant_folding"], ConstantFold(), EACH),
+        (on["constant_folding"], ConstantFold(numerics=numerics), EACH),
+        (on["shape_optimization"], OptimizeShapes(numerics), EACH),
         # Precision.
         (*opt_ins.mixed_precision(on, numerics), FIRST),
         # Arithmetic.

@@ -121,9 +121,10 @@ func.func @an_hlo_broadcast_is_cheaper_than_its_result() -> tensor<3x2xf32> {
   func.return %y : tensor<3x2xf32>
 }
 
-// CHECK-LABEL: @the_shape_of_a_checked_tensor_stays(
-// CHECK:       graph.Shape %checked
-func.func @the_shape_of_a_checked_tensor_stays(%x: tensor<4xf32>) -> tensor<1xi32> {
+// CHECK-LABEL: @the_shape_of_a_checked_tensor_waits(
+// CHECK:       [[DONE:%\w+]] = graph.done %checked
+// CHECK:       graph.Identity %{{\w+}} after([[DONE]])
+func.func @the_shape_of_a_checked_tensor_waits(%x: tensor<4xf32>) -> tensor<1xi32> {
   %checked = graph.CheckNumerics %x {message = "x"} : (tensor<4xf32>) -> tensor<4xf32>
   %shape = graph.Shape %checked : (tensor<4xf32>) -> tensor<1xi32>
   func.return %shape : tensor<1xi32>

@@ -1,0 +1,1 @@
+"""What --constant-fold does to a graph, besides evaluating ops."""

@@ -1,0 +1,129 @@
+"""Arithmetic with a zero or a one, and choices that are already made."""
+
+from typing import Any
+
+import numpy as np
+from xdsl.ir import SSAValue
+
+from tfopt.dialects.base import constant_value
+from tfopt.dialects.graph import GraphOp, ops
+from tfopt.dialects.types import dtype_of, is_half, shape_of
+from tfopt.transforms.graph.dimensions import dimensions_of, fits_in, same_shape
+from tfopt.transforms.graph.folding.dropping import going_with, is_static
+from tfopt.transforms.graph.notation import add, div, mul, neg, sub
+from tfopt.transforms.numerics import DEFAULT, EXACT, FAST, ROUNDS, UNSAFE
+from tfopt.transforms.rules import Constant, Op, Rule, Splat, Term, rule
+
+# (1 + 0j) * z is not z where a part of z is infinite.
+SCALES = {"iu": EXACT, "f": DEFAULT, "c": FAST}
+
+_VIEWS = ops.Identity, ops.StopGradient, ops.Reshape, ops.Squeeze, ops.ExpandDims
+_PRODUCTS = ops.MatMul, ops.BatchMatMul, ops.BatchMatMulV2
+_ELEMENTWISE = ops.AddV2, ops.Add, ops.Sub, ops.Mul, ops.RealDiv, ops.Div, ops.Maximum, ops.Minimum
+
+
+def _is_a_variable(x: SSAValue) -> bool:
+    """In TensorFlow 1, a read shares the variable's memory, and `x + 0` is how to copy it."""
+    while isinstance(x.owner, _VIEWS):
+        x = x.owner.operands[0]
+    return isinstance(x.owner, ops.deref)
+
+
+def _spread(x: SSAValue, op: GraphOp) -> Term | None:
+    """`x` in the shape of the result, provided that the operands are sure to broadcast."""
+    if all(fits_in(operand, x) for operand in op.inputs):
+        return Op(ops.Snapshot, x) if _is_a_variable(x) else x
+    if all(map(is_static, (*op.inputs, *op.results))):
+        return Op(ops.BroadcastTo, x, np.array(shape_of(op.results[0].type), "int64"))
+    return None
+
+
+def _keeps_the_shape(x: SSAValue, op: GraphOp) -> bool:
+    """the other operand is sure to fit in the shape of the one that stays"""
+    return all(fits_in(operand, x) for operand in op.inputs)
+
+
+def _is_settled(op: GraphOp) -> bool:
+    """the shapes are known, and no shape error would be lost with the operands"""
+    return all(map(is_static, (*op.inputs, *op.results))) and going_with(op) is not None
+
+
+def _has_the_channels(x: SSAValue, op: GraphOp) -> bool:
+    """the input is sure to have as many channels as the bias"""
+    axis = 1 if op.params.get("data_format") == "NCHW" else -1
+    dims = dimensions_of(x) or ()
+    return len(dims) >= 2 and (dims[axis],) == dimensions_of(op.inputs[1])
+
+
+@rule(Op((ops.RealDiv, ops.Div, ops.Xdivy), "x", Constant("c")), {"f": DEFAULT})
+def divide_by_constant(x: SSAValue, c: np.ndarray) -> Term | None:
+    if is_half(c.dtype) or constant_value(x) is not None:
+        return None
+    stored = c if any(c.strides) or not c.size else np.asarray(c.flat[0])
+    inverse, tiny = np.asarray(1 / stored), np.finfo(c.dtype).tiny
+    are_normal = ((abs(stored) >= tiny) & (abs(inverse) >= tiny)).all()
+    return mul(x, np.broadcast_to(inverse, c.shape)) if are_normal else None
+
+
+@rule(Op(_ELEMENTWISE, "*operands"), EXACT)
+def unfill_operand(operands: list[SSAValue], op: GraphOp) -> Term | None:
+    """A tensor of one repeated number, which the op would broadcast anyway."""
+    for position, filled in enumerate(operands):
+        number, other = _filling(filled), operands[1 - position]
+        if number is not None and fits_in(filled, other):
+            return Op.like(op, *((other, number) if position else (number, other)))
+    return None
+
+
+def _filling(value: SSAValue) -> Any:
+    if not isinstance(op := value.owner, ops.Fill | ops.ZerosLike | ops.OnesLike) or op.controls:
+        return None
+    if going_with(op, op.inputs[1:]) is None:
+        return None
+    if isinstance(op, ops.Fill):
+        is_scalar = shape_of(op.inputs[1].type) == () and dimensions_of(value)
+        return op.inputs[1] if is_scalar else None
+    return np.array(isinstance(op, ops.OnesLike), dtype_of(value.type))
+
+
+@rule(Op((ops.Select, ops.SelectV2), Splat("choice"), "x", "y"), EXACT)
+def select_constant(choice: np.bool_, x: SSAValue, y: SSAValue, op: GraphOp) -> Term | None:
+    chosen = x if choice else y
+    if going_with(op, [chosen]) is None:
+        return None
+    if isinstance(op, ops.SelectV2):
+        return _spread(chosen, op)
+    choices, dims = dimensions_of(op.inputs[0]), dimensions_of(x) or ()
+    return chosen if same_shape(x, y) and choices in ((), dims[:1], dims) else None
+
+
+RULES = [
+    Rule("multiply-by-one", mul("x", 1), _spread, SCALES),
+    Rule("divide-by-one", div("x", 1), _spread, SCALES),
+    Rule("add-zero", add("x", 0), _spread, ROUNDS),
+    Rule("add-to-zero", Op(ops.Add, 0, "x"), _spread, ROUNDS),
+    Rule("subtract-zero", sub("x", 0), _spread, ROUNDS),
+    Rule("add-zero-bias", Op((ops.BiasAdd, ops.BiasAddV1), "x", 0), "x", ROUNDS, _has_the_channels),
+    Rule("and-true", Op(ops.LogicalAnd, "x", 1), _spread, EXACT),
+    Rule("or-false", Op(ops.LogicalOr, "x", 0), _spread, EXACT),
+    Rule("and-false", Op(ops.LogicalAnd, "x", 0), 0, EXACT, _is_settled),
+    Rule("or-true", Op(ops.LogicalOr, "x", 1), 1, EXACT, _is_settled),
+    # TensorFlow has no Neg for unsigned integers.
+    Rule(
+        "subtract-from-zero", sub(0, "x"), neg("x"), {"i": EXACT, "fc": DEFAULT}, _keeps_the_shape
+    ),
+    Rule(
+        "divide-one",
+        div(1, "x"),
+        Op(ops.Reciprocal, "x"),
+        {"f": DEFAULT, "c": FAST},
+        _keeps_the_shape,
+    ),
+    Rule("multiply-by-zero", mul("x", 0), 0, UNSAFE, _is_settled),
+    Rule("matmul-by-zero", Op(_PRODUCTS, "x", 0), 0, UNSAFE, _is_settled),
+    Rule("matmul-of-zero", Op(_PRODUCTS, 0, "x"), 0, UNSAFE, _is_settled),
+    Rule("divide-zero", div(0, "x"), 0, FAST, _is_settled),
+    divide_by_constant,
+    unfill_operand,
+    select_constant,
+]
