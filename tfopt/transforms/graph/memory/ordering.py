@@ -4,8 +4,10 @@ import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tfopt.dialects.graph import ops
-from tfopt.dialects.types import dtype_of, kind
+from xdsl.ir import Attribute, Operation
+
+from tfopt.dialects.graph import GraphOp, ops
+from tfopt.dialects.types import RESOURCE, dtype_of, element_of, element_type, kind
 from tfopt.transforms.graph.dimensions import same_shape
 from tfopt.transforms.graph.effects import has_effect
 from tfopt.transforms.graph.memory.steps import Step, Tensor, peak
@@ -21,14 +23,26 @@ def best_order(steps: list[Step]) -> list[Step]:
 
 
 def _waits(steps: Sequence[Step]) -> Waits:
-    """The steps that must come before each. Effects keep their order."""
+    """The steps that must come before each. Effects keep their order, unless on other variables."""
     makers = {tensor: step for step in steps for tensor in step.gives}
-    waits, effect = Waits(), list[Step]()
+    waits, fence, latest = Waits(), list[Step](), dict[Attribute, Step]()
     for step in steps:
-        waits[step] = [makers[tensor] for tensor in step.needs if tensor in makers]
-        if has_effect(step.op):
-            waits[step], effect = [*effect, *waits[step]], [step]
-    return {step: list(dict.fromkeys(earlier)) for step, earlier in waits.items()}
+        earlier: list[Step] = []
+        if has_effect(step.op) and (names := _variables(step.op)):
+            earlier = [*fence, *(latest[name] for name in names if name in latest)]
+            latest.update(dict.fromkeys(names, step))
+        elif has_effect(step.op):
+            earlier, fence, latest = [*fence, *latest.values()], [step], {}
+        earlier += (makers[tensor] for tensor in step.needs if tensor in makers)
+        waits[step] = list(dict.fromkeys(earlier))
+    return waits
+
+
+def _variables(op: Operation) -> list[Attribute]:
+    """The names of the resource variables that `op` acts on, if it is known to act on no more."""
+    makers = [x.owner for x in op.operands if element_of(x.type) == element_type(RESOURCE)]
+    names = [x.properties["shared_name"] for x in makers if isinstance(x, ops.VarHandleOp)]
+    return names if isinstance(op, GraphOp) and len(names) == len(makers) else []
 
 
 def _on_demand(end: Step, waits: Waits) -> list[Step]:

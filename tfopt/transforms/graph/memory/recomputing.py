@@ -12,6 +12,7 @@ from tfopt.transforms.graph.effects import has_effect
 from tfopt.transforms.graph.memory.steps import Step, Tensor, last_reads, levels, peak
 
 _ROUNDS = 3  # each can copy an op once
+_RETRIES = 4
 _LENGTHS = 8  # of the stretch between two checkpoints, that are tried
 _PRODUCTS = "MatMul", "Conv2D", "Conv3D", "Einsum"  # parts of the names of costly ops
 _PRODUCT_COST = 32  # per byte of the result, where other ops cost 1
@@ -22,7 +23,16 @@ def recomputed(steps: list[Step], budget: int, unstable: set[SSAValue]) -> list[
 
     What reads an `unstable` value is never copied.
     """
+    best, out_of_reach = _aimed_at(steps, budget, unstable), budget
+    for _ in range(_RETRIES if peak(best) > budget and best is not steps else 0):
+        # To drop too much is to raise a later peak, so a more modest aim can end lower.
+        plan = _aimed_at(steps, aim := (out_of_reach + 2 * peak(best)) // 3, unstable)
+        out_of_reach = aim if peak(plan) > aim else out_of_reach
+        best = min(best, plan, key=peak)
+    return best
 
+
+def _aimed_at(steps: list[Step], budget: int, unstable: set[SSAValue]) -> list[Step]:
     def merit(plan: Sequence[Step]) -> tuple[int, int]:
         return max(peak(plan), budget), sum(_cost(step) for step in plan if step.is_copy)
 
