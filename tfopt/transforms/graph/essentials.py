@@ -32,13 +32,8 @@ def steps(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
         (True, InferShapes()),
         (on["constant_folding"], ConstantFold(numerics=numerics, simplify=False)),
         (on["remapping"], FoldBatchNorm(numerics)),
-<<<<<<< HEAD
-        (on["constant_folding"], ConstantFold()),
-        (on["arithmetic_optimization"], Cse(numerics)),
-=======
         (on["constant_folding"], ConstantFold(numerics=numerics, simplify=False)),
-        (on["arithmetic_optimization"], Cse()),
->>>>>>> 74f9f57 (Fold partly constant graphs, and reckon with symbolic shapes)
+        (on["arithmetic_optimization"], Cse(numerics)),
         opt_ins.mixed_precision(on, numerics),
         opt_ins.scoped_allocator(on),
         opt_ins.memory(on, numerics),
