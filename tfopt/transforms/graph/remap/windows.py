@@ -17,17 +17,18 @@ def _edges(window: Window, image: SSAValue, weights: SSAValue, layout: str) -> n
     """The padding that `window` gives each axis of `image`, channels last, if that is known."""
     if window.explicit is not None:
         return np.array(window.explicit)
-    sizes, extents = reorder(shape_of(image.type) or (), layout)[1:-1], shape_of(weights.type)
+    shape = shape_of(image.type) or (None,) * len(layout)
+    sizes, extents = reorder(shape, layout)[1:-1], shape_of(weights.type)
     if extents is None or not all((*sizes, *extents)):
         return None
-    spatial = map(window.padding, range(1, len(layout) - 1), sizes, extents)  # pyright: ignore
+    pairs = enumerate(zip(sizes, extents, strict=False), 1)
+    spatial = (window.padding(axis, size or 0, extent or 0) for axis, (size, extent) in pairs)
     return np.array([(0, 0), *spatial, (0, 0)])
 
 
 def _absorb(op: TensorOp, x: SSAValue, paddings: np.ndarray, weights: SSAValue) -> Term | None:
     layout, shape = op.params["data_format"], shape_of(x.type)
-    # A convolution of an empty image gives nothing, whatever its padding.
-    if shape is None or 0 in shape or paddings.shape != (len(layout), 2) or paddings.min() < 0:
+    if not shape or 0 in shape or not shape_of(op.results[0].type) or (paddings < 0).any():
         return None
     window: Window = call_with(Window.of, [], op.params)
     if (own := _edges(window, op.inputs[0], weights, layout)) is None:
