@@ -156,7 +156,7 @@ func.func @no_fuse_batch_norm(%x: !image, %w: !filter, %s: !row) -> !image {
 }
 
 // CHECK-LABEL: @fuse_activation(
-// CHECK-NEXT:  graph._FusedMatMul %x, %w, %b {fused_ops = ["BiasAdd", "LeakyRelu"], leakyrelu_alpha = 0.5
+// CHECK-NEXT:  graph._FusedMatMul %x, %w, %b {fused_ops = ["BiasAdd", "LeakyRelu"], leakyrelu_alpha = 5.0{{0*}}e-01
 // CHECK-NEXT:  func.return
 func.func @fuse_activation(%x: !matrix, %w: !matrix, %b: !row) -> !matrix {
   %p = graph._FusedMatMul %x, %w, %b {fused_ops = ["BiasAdd"]} : (!matrix, !matrix, !row) -> !matrix
@@ -218,7 +218,7 @@ func.func @fuse_viewed_rectifier(%x: tensor<1x3xf32>, %w: !matrix, %b: !row) -> 
 }
 
 // CHECK-LABEL: @maximum_to_leaky_relu(
-// CHECK-NEXT:  graph.LeakyRelu %x {alpha = 0.25
+// CHECK-NEXT:  graph.LeakyRelu %x {alpha = 2.5{{0*}}e-01
 // CHECK-NEXT:  func.return
 func.func @maximum_to_leaky_relu(%x: !matrix) -> !matrix {
   %c = graph.Const {value = dense<0.25> : tensor<f32>} : () -> tensor<f32>

@@ -143,6 +143,10 @@ def _is_slope(slope: Any, product: TensorOp, x: SSAValue) -> bool:
     return fits and 0 < slope <= 1 and float(np.float32(slope)) == float(slope)
 
 
+def _leaky_relu(x: SSAValue, slope: Any) -> Op:
+    return Op(ops.LeakyRelu, x, alpha=float(slope))
+
+
 def _scale_and_shift(
     op: TensorOp, x: SSAValue, scale: Any, offset: Any, mean: Any, variance: Any
 ) -> Term | None:
@@ -158,6 +162,7 @@ def _scale_and_shift(
 
 _ANY = _ACTIVATIONS[ops._FusedMatMul]
 _CONVOLUTION = Op(ops.Conv2D, "x", "weights", name="layer", sole=True)
+_SLOPED = mul("x", Splat("slope"), name="product")
 
 RULES = [
     Rule("fuse-bias", Op(ADDS, _PRODUCT, "addend"), _fuse_bias, DEFAULT, _has_kernel),
@@ -204,12 +209,11 @@ RULES = [
         FAST,
         _takes_activation,
     ),
-    Rule(
-        "maximum-to-leaky-relu",
-        Op(ops.Maximum, "x", mul("x", Splat("slope"), name="product")),
-        lambda x, slope: Op(ops.LeakyRelu, x, alpha=float(slope)),
-        {"f": DEFAULT},
-        _is_slope,
+    *(
+        Rule(
+            "maximum-to-leaky-relu", Op(ops.Maximum, *pair), _leaky_relu, {"f": DEFAULT}, _is_slope
+        )
+        for pair in (("x", _SLOPED), (_SLOPED, "x"))
     ),
     # Away from a contraction this regroups (x - mean) * scale, which can lose every digit.
     Rule(
