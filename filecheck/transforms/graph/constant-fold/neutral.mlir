@@ -1,5 +1,4 @@
 // RUN: tfopt --constant-fold %s | filecheck %s
-// RUN: tfopt --constant-fold --numerics fast %s | filecheck %s --check-prefix=FAST
 
 // CHECK-LABEL: @evaluate__after_a_rule(
 // CHECK-NEXT: dense<0> : tensor<3xi32>
@@ -263,14 +262,11 @@ func.func @multiply_by_zero(%x: tensor<3xi32>) -> tensor<3xi32> {
   func.return %1 : tensor<3xi32>
 }
 
-// CHECK-LABEL: @multiply_by_zero__floats(
+// CHECK-LABEL: @no_multiply_by_zero__floats(
 // CHECK-NEXT: dense<0.0> : tensor<f32>
 // CHECK-NEXT: graph.Mul %x
 // CHECK-NEXT: func.return
-// FAST-LABEL: @multiply_by_zero__floats(
-// FAST-NEXT: dense<0.0> : tensor<3xf32>
-// FAST-NEXT: func.return
-func.func @multiply_by_zero__floats(%x: tensor<3xf32>) -> tensor<3xf32> {
+func.func @no_multiply_by_zero__floats(%x: tensor<3xf32>) -> tensor<3xf32> {
   %0 = graph.Const {value = dense<0.0> : tensor<f32>} : () -> tensor<f32>
   %1 = graph.Mul %x, %0 : (tensor<3xf32>, tensor<f32>) -> tensor<3xf32>
   func.return %1 : tensor<3xf32>
@@ -291,42 +287,41 @@ func.func @no_multiply_by_zero__shape_error(%x: tensor<?xi32>) -> tensor<3xi32> 
 }
 
 // CHECK-LABEL: @matmul_by_zero(
+// CHECK-NEXT: dense<0> : tensor<2x4xi32>
+// CHECK-NEXT: func.return
+func.func @matmul_by_zero(%x: tensor<2x3xi32>) -> tensor<2x4xi32> {
+  %0 = graph.Const {value = dense<0> : tensor<3x4xi32>} : () -> tensor<3x4xi32>
+  %1 = graph.MatMul %x, %0 : (tensor<2x3xi32>, tensor<3x4xi32>) -> tensor<2x4xi32>
+  func.return %1 : tensor<2x4xi32>
+}
+
+// CHECK-LABEL: @no_matmul_by_zero__floats(
 // CHECK-NEXT: dense<0.0> : tensor<3x4xf32>
 // CHECK-NEXT: graph.MatMul %x
 // CHECK-NEXT: func.return
-// FAST-LABEL: @matmul_by_zero(
-// FAST-NEXT: dense<0.0> : tensor<2x4xf32>
-// FAST-NEXT: func.return
-func.func @matmul_by_zero(%x: tensor<2x3xf32>) -> tensor<2x4xf32> {
+func.func @no_matmul_by_zero__floats(%x: tensor<2x3xf32>) -> tensor<2x4xf32> {
   %0 = graph.Const {value = dense<0.0> : tensor<3x4xf32>} : () -> tensor<3x4xf32>
   %1 = graph.MatMul %x, %0 : (tensor<2x3xf32>, tensor<3x4xf32>) -> tensor<2x4xf32>
   func.return %1 : tensor<2x4xf32>
 }
 
 // CHECK-LABEL: @matmul_of_zero(
-// CHECK-NEXT: dense<0.0> : tensor<4x3xf32>
-// CHECK-NEXT: graph.MatMul
+// CHECK-NEXT: dense<0> : tensor<4x2xi32>
 // CHECK-NEXT: func.return
-// FAST-LABEL: @matmul_of_zero(
-// FAST-NEXT: dense<0.0> : tensor<4x2xf32>
-// FAST-NEXT: func.return
-func.func @matmul_of_zero(%x: tensor<3x2xf32>) -> tensor<4x2xf32> {
-  %0 = graph.Const {value = dense<0.0> : tensor<4x3xf32>} : () -> tensor<4x3xf32>
-  %1 = graph.MatMul %0, %x : (tensor<4x3xf32>, tensor<3x2xf32>) -> tensor<4x2xf32>
-  func.return %1 : tensor<4x2xf32>
+func.func @matmul_of_zero(%x: tensor<3x2xi32>) -> tensor<4x2xi32> {
+  %0 = graph.Const {value = dense<0> : tensor<4x3xi32>} : () -> tensor<4x3xi32>
+  %1 = graph.MatMul %0, %x : (tensor<4x3xi32>, tensor<3x2xi32>) -> tensor<4x2xi32>
+  func.return %1 : tensor<4x2xi32>
 }
 
-// CHECK-LABEL: @divide_zero(
-// CHECK-NEXT: dense<0.0> : tensor<f32>
-// CHECK-NEXT: graph.RealDiv
+// CHECK-LABEL: @no_matmul_of_zero__may_not_fit(
+// CHECK-NEXT: dense<0> : tensor<4x3xi32>
+// CHECK-NEXT: graph.MatMul
 // CHECK-NEXT: func.return
-// FAST-LABEL: @divide_zero(
-// FAST-NEXT: dense<0.0> : tensor<3xf32>
-// FAST-NEXT: func.return
-func.func @divide_zero(%x: tensor<3xf32>) -> tensor<3xf32> {
-  %0 = graph.Const {value = dense<0.0> : tensor<f32>} : () -> tensor<f32>
-  %1 = graph.RealDiv %0, %x : (tensor<f32>, tensor<3xf32>) -> tensor<3xf32>
-  func.return %1 : tensor<3xf32>
+func.func @no_matmul_of_zero__may_not_fit(%x: tensor<?x2xi32>) -> tensor<4x2xi32> {
+  %0 = graph.Const {value = dense<0> : tensor<4x3xi32>} : () -> tensor<4x3xi32>
+  %1 = graph.MatMul %0, %x : (tensor<4x3xi32>, tensor<?x2xi32>) -> tensor<4x2xi32>
+  func.return %1 : tensor<4x2xi32>
 }
 
 // CHECK-LABEL: @divide_by_constant(

@@ -11,11 +11,13 @@ from tfopt.dialects.types import dtype_of, is_half, shape_of
 from tfopt.transforms.graph.dimensions import dimensions_of, fits_in, same_shape
 from tfopt.transforms.graph.folding.dropping import going_with, is_static
 from tfopt.transforms.graph.notation import add, div, mul, neg, sub
-from tfopt.transforms.numerics import DEFAULT, EXACT, FAST, ROUNDS, UNSAFE
+from tfopt.transforms.numerics import DEFAULT, EXACT, FAST, ROUNDS
 from tfopt.transforms.rules import Constant, Op, Rule, Splat, Term, rule
 
 # (1 + 0j) * z is not z where a part of z is infinite.
-SCALES = {"iu": EXACT, "f": DEFAULT, "c": FAST}
+_SCALES = {"iu": EXACT, "f": DEFAULT, "c": FAST}
+# Even Grappler keeps the NaN that is 0 * Inf, unless it is told to be aggressive.
+_INTEGERS = {"iu": EXACT}
 
 _VIEWS = ops.Identity, ops.StopGradient, ops.Reshape, ops.Squeeze, ops.ExpandDims
 _PRODUCTS = ops.MatMul, ops.BatchMatMul, ops.BatchMatMulV2
@@ -98,8 +100,8 @@ def select_constant(choice: np.bool_, x: SSAValue, y: SSAValue, op: GraphOp) -> 
 
 
 RULES = [
-    Rule("multiply-by-one", mul("x", 1), _spread, SCALES),
-    Rule("divide-by-one", div("x", 1), _spread, SCALES),
+    Rule("multiply-by-one", mul("x", 1), _spread, _SCALES),
+    Rule("divide-by-one", div("x", 1), _spread, _SCALES),
     Rule("add-zero", add("x", 0), _spread, ROUNDS),
     Rule("add-to-zero", Op(ops.Add, 0, "x"), _spread, ROUNDS),
     Rule("subtract-zero", sub("x", 0), _spread, ROUNDS),
@@ -119,10 +121,9 @@ RULES = [
         {"f": DEFAULT, "c": FAST},
         _keeps_the_shape,
     ),
-    Rule("multiply-by-zero", mul("x", 0), 0, UNSAFE, _is_settled),
-    Rule("matmul-by-zero", Op(_PRODUCTS, "x", 0), 0, UNSAFE, _is_settled),
-    Rule("matmul-of-zero", Op(_PRODUCTS, 0, "x"), 0, UNSAFE, _is_settled),
-    Rule("divide-zero", div(0, "x"), 0, FAST, _is_settled),
+    Rule("multiply-by-zero", mul("x", 0), 0, _INTEGERS, _is_settled),
+    Rule("matmul-by-zero", Op(_PRODUCTS, "x", 0), 0, _INTEGERS, _is_settled),
+    Rule("matmul-of-zero", Op(_PRODUCTS, 0, "x"), 0, _INTEGERS, _is_settled),
     divide_by_constant,
     unfill_operand,
     select_constant,
