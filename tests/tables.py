@@ -4,10 +4,10 @@ import ml_dtypes
 import numpy as np
 from support import module_from
 
-from tfopt.dialects.types import BFLOAT16, BOOL, Spec, bit_width, kind
+from tfopt.dialects.types import BOOL, Spec, bfloat16, bit_width, kind
 
 INTEGERS = [np.dtype(f"{family}{size}") for family in "iu" for size in (1, 2, 4, 8)]
-HALVES = [np.dtype("f2"), BFLOAT16]
+HALVES = [np.dtype("f2"), bfloat16()]
 FLOATS = [np.dtype("f4"), np.dtype("f8")]
 COMPLEXES = [np.dtype("c8"), np.dtype("c16")]
 REALS = [BOOL, *INTEGERS, *HALVES, *FLOATS]

@@ -9,7 +9,7 @@ from graphs import noise
 from support import assert_identical
 
 import tfopt
-from tfopt.dialects.types import BFLOAT16
+from tfopt.dialects.types import bfloat16
 from tfopt.formats import checkpoint, protos
 from tfopt.formats.checkpoint import Checkpoint, layout, table
 
@@ -46,7 +46,7 @@ def test_every_dtype_comes_back():
     saved = Checkpoint("c")
     assert list(saved) == sorted([*TENSORS, "words"])
     assert_identical(map(saved.read, TENSORS), TENSORS.values())
-    assert saved.read("bfloat16").dtype == BFLOAT16
+    assert saved.read("bfloat16").dtype == bfloat16()
     assert saved.read("words").tolist() == WORDS.tolist()
     assert sorted(os.listdir()) == ["c.data-00000-of-00001", "c.index"]
 

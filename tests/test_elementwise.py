@@ -9,7 +9,7 @@ from tables import FLOATS, HALVES, REALS, batch, conversions, edge_values, pairs
 import tfopt
 from tfopt import targets
 from tfopt.backends import cpu
-from tfopt.dialects.types import BFLOAT16, BOOL, Spec, bit_width, kind
+from tfopt.dialects.types import BOOL, Spec, bfloat16, bit_width, kind
 from tfopt.transforms.passes import run_passes
 
 # The text of an op, and the kinds that it takes.
@@ -157,7 +157,7 @@ def test_bitcasts_put_the_low_bits_first(dtype):
 
 @pytest.mark.parametrize("target", ["sse2", "neon"])
 def test_no_op_needs_a_library(target):
-    x = edge_values(BFLOAT16)
+    x = edge_values(bfloat16())
     for module in (table(np.dtype("f8"))[0], conversions(x, REALS)):
         run_passes(cpu.pipeline(target, "exact", threaded=False), module)
         image = cpu.emit(module, targets.named(target))

@@ -6,7 +6,7 @@ import pytest
 from support import assert_agrees, assert_identical, assert_keeps_results
 from tables import FLOATS, HALVES, conversions
 
-from tfopt.dialects.types import BFLOAT16, BOOL, element_type
+from tfopt.dialects.types import BOOL, bfloat16, element_type
 
 each_half = pytest.mark.parametrize("half", HALVES, ids=str)
 
@@ -50,7 +50,7 @@ def test_integers_are_rounded_once(dtype):
     ]
     cases += [(-n, -rounded) for n, rounded in cases if info.min]
     x, expected = np.array(cases, dtype).T
-    assert_identical(convert(x, BFLOAT16), [expected.astype(float).astype(BFLOAT16)])
+    assert_identical(convert(x, bfloat16()), [expected.astype(float).astype(bfloat16())])
 
 
 SUMS = """

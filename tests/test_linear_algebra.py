@@ -9,7 +9,7 @@ from support import after, assert_agrees, assert_close, module_from, op_names, r
 import tfopt
 from tfopt.backends import cpu
 from tfopt.dialects import hlo
-from tfopt.dialects.types import BFLOAT16, Spec
+from tfopt.dialects.types import Spec, bfloat16
 from tfopt.semantics.algorithms.stacks import BLOCK
 from tfopt.transforms.passes import run_passes
 
@@ -101,7 +101,7 @@ def test_every_kind_of_solve(settings):
         ((2, LARGE, 1), "float32", False),
         ((2, 1, 1, 3), "float32", True),
         ((5, 2), "float16", False),
-        ((5, 2), BFLOAT16, True),
+        ((5, 2), bfloat16(), True),
         ((0, 3, 3), "float32", True),
         ((0, 3), "float32", True),
     ],

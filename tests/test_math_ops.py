@@ -10,7 +10,7 @@ from support import assert_close, assert_identical
 
 import tfopt
 from tfopt.dialects import graph
-from tfopt.dialects.types import BFLOAT16, dtype_of
+from tfopt.dialects.types import bfloat16, dtype_of
 
 X, Y = noise(3, 4), noise(4, 3).T.copy()
 Z = noise(3, 4, dtype="complex64")
@@ -120,7 +120,7 @@ def conversions():
     yield op.Cast(fed(WHOLE), DstT=U8), WHOLE.astype(U8)
     yield op.Cast(z, DstT=F32), Z.real
     for truncate, expected in ((False, 1 + 2**-7), (True, 1)):
-        narrow = op.Cast(fed(np.float32(1.007)), DstT=BFLOAT16, Truncate=truncate)
+        narrow = op.Cast(fed(np.float32(1.007)), DstT=bfloat16(), Truncate=truncate)
         yield op.Cast(narrow, DstT=F32), np.float32(expected)
     yield op.Bitcast(x, type=U8), X.view(U8).reshape(3, 4, 4)
     yield op.Bitcast(z, type=np.dtype("int64")), Z.view("int64")

@@ -3,6 +3,7 @@
 import gc
 import subprocess
 import sys
+import textwrap
 
 import numpy as np
 import pytest
@@ -25,8 +26,13 @@ def model(tmp_path):
 
 
 def test_stablehlo_imports_only_what_it_needs(model):
-    script = f"import sys, tfopt; tfopt.compile(tfopt.load({str(model)!r})); print(*sys.modules)"
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    script = textwrap.dedent("""
+        import sys, tfopt, tfopt.tools.opt
+        tfopt.compile(tfopt.load(sys.argv[1]), cache=False)
+        assert tfopt.tools.opt.main(["--numerics=fast", "--prune", "--fuse", sys.argv[1]]) == 0
+        print(*sys.modules)
+    """)
+    result = subprocess.run([sys.executable, "-c", script, model], capture_output=True, check=True)
     needless = (
         "ml_dtypes",
         "google.protobuf",

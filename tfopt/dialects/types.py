@@ -132,12 +132,6 @@ def bfloat16() -> np.dtype:
     return np.dtype(importlib.import_module("ml_dtypes").bfloat16)
 
 
-def __getattr__(name: str) -> np.dtype:
-    if name != "BFLOAT16":
-        raise AttributeError(name)
-    return bfloat16()
-
-
 def is_bfloat16(dtype: np.dtype) -> bool:
     return dtype.type.__name__ == "bfloat16"
 

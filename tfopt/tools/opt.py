@@ -9,33 +9,35 @@ from collections.abc import Iterator
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from tfopt.backends import cpu
+from tfopt import lazy
 from tfopt.backends.saving import save
 from tfopt.dialects.base import name_of
 from tfopt.dialects.module import verify
 from tfopt.errors import Error, within
 from tfopt.formats import mlir
-from tfopt.tools import pipelines
 from tfopt.tools.command import add_inputs, command, given_inputs, load_model, parser_for
-from tfopt.transforms import optimizer
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import Pass, Watcher, run_passes, watched_by
 from tfopt.transforms.reports import Remarks, Statistics, Timings
+
+cpu = lazy.Module("tfopt.backends.cpu")
+optimizer = lazy.Module("tfopt.transforms.optimizer")
+pipelines = lazy.Module("tfopt.tools.pipelines")
+summary = lazy.Module("tfopt.tools.summary")
+verification = lazy.Module("tfopt.execution.verification")
 
 
 @command
 def main(arguments: list[str]) -> None:
     parser = _parser()
-    flags = parser.parse_args(list(map(_as_pipeline, arguments)))
+    flags = parser.parse_args([_as_pipeline(argument, parser) for argument in arguments])
     if flags.input and not flags.verify_each:
         parser.error("--input goes with --verify-each; --inputs names the tensors to feed")
     if flags.list_passes:
         print(*pipelines.catalogue(), sep="\n")
         return
     if flags.summary:
-        from tfopt.tools.summary import summarize  # protobuf is slow to import
-
-        print(*summarize(flags), sep="\n")
+        print(*summary.summarize(flags), sep="\n")
         return
     try:
         passes = list(_passes(flags))
@@ -85,10 +87,11 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _as_pipeline(argument: str) -> str:
+def _as_pipeline(argument: str, parser: argparse.ArgumentParser) -> str:
     """A pass's own flag is short for -p. argparse would take the file after it for its options."""
     name, _, options = argument.removeprefix("--").partition("=")
-    if argument.startswith("--") and name in pipelines.PASSES:
+    is_unknown = argument.startswith("--") and f"--{name}" not in parser._option_string_actions
+    if is_unknown and name in pipelines.PASSES:
         return f"--passes={name}{{{options}}}" if options else f"--passes={name}"
     return argument
 
@@ -118,14 +121,12 @@ def _run(passes: list[Pass], module: ModuleOp, flags: argparse.Namespace) -> Non
 
 
 def _verifier(module: ModuleOp, flags: argparse.Namespace) -> Watcher:
-    from tfopt.execution.verification import Verifier  # most runs can do without the interpreter
-
     def say(note: str) -> None:
         print(f"note: {note}", file=sys.stderr)
 
     given = given_inputs(module, flags)
     with within(name_of(module)), within("--verify-each"):
-        return Verifier(module, given, Numerics.named(flags.numerics), say)
+        return verification.Verifier(module, given, Numerics.named(flags.numerics), say)
 
 
 @contextlib.contextmanager
