@@ -13,6 +13,7 @@ from tfopt.backends import cpu
 from tfopt.dialects import graph, hlo
 from tfopt.dialects.module import arena_bytes, entry, signature
 from tfopt.formats import export
+from tfopt.tools import opt
 from tfopt.transforms import remarks
 from tfopt.transforms.essentials import Essentials
 from tfopt.transforms.graph.memory.steps import peak, steps_of
@@ -76,6 +77,12 @@ def test_a_looser_budget_is_met_with_fewer_copies():
     assert count(module, "Tanh") < count(loose, "Tanh") < count(tight, "Tanh") < 32
 
 
+def test_a_budget_out_of_reach_still_gives_a_low_peak():
+    module, inputs = training_step()
+    result = lowered(module, inputs, 0)
+    assert arena_bytes(fused(result)) <= peak_of(result) < 9 * LAYER
+
+
 def test_a_graph_within_its_budget_is_untouched():
     module, _ = training_step(3)
     assert after(f"optimize-memory{{budget={9 * LAYER}}}", module).is_structurally_equivalent(
@@ -93,6 +100,23 @@ def test_the_compiled_arena_shrinks_even_after_a_round_trip(tmp_path):
     assert arena_bytes(fused(module, options)) <= 10 * LAYER
     assert arena_bytes(fused(loaded)) <= 10 * LAYER
     assert_identical(tfopt.compile(loaded)(*inputs), tfopt.compile(module)(*inputs))
+
+
+def test_each_update_runs_once_its_gradient_is_there():
+    handles, inits = zip(*map(variable, weights(12)), strict=True)
+    found = gradients(list(map(read, handles)))[::-1]
+    module = module_of(list(map(op.AssignSubVariableOp, handles, found)), inits)
+    assert arena_bytes(fused(module, {"memory_budget": 9 * LAYER})) <= 9 * LAYER
+
+
+def test_control_edges_hold_the_copies_back_and_survive_optimizing_again():
+    module, inputs = training_step()
+    once = lowered(module, inputs, 10 * LAYER)
+    for result in (once, tfopt.optimize(once)):
+        assert peak_of(result) <= 10 * LAYER
+        nodes = export.to_proto(result).node
+        copies = [n for n in nodes if any(x.key == graph.RECOMPUTED for x in n.attr)]
+        assert copies and all(node.input[-1].startswith("^") for node in copies)
 
 
 def test_without_a_budget_branches_are_finished_one_at_a_time():
@@ -162,6 +186,14 @@ def test_regions_are_planned_and_capture_the_copies():
     result = lowered(IN_A_BRANCH, [np.array(True), noise(64, 64)], 0, "default")
     assert (count(result, "Exp"), count(result, "AddN")) == (2, 0)
     assert peak_of(result) == 5 * 64 * 64 * 4
+
+
+def test_the_command_reports_the_peaks_and_a_missed_budget(tmp_path, capsys):
+    tfopt.save(fan()[0], path := tmp_path / "fan.mlir")
+    opt.main(["--optimize-memory=budget=100", str(path), "-o", str(tmp_path / "out.pb")])
+    said = capsys.readouterr().err
+    assert f"the peak was {7 * LAYER:,} bytes and is {3 * LAYER:,}" in said
+    assert "the budget of 100 cannot be met" in said
 
 
 def test_unknown_sizes_are_owned_up_to():

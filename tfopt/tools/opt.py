@@ -18,7 +18,7 @@ from tfopt.formats import mlir
 from tfopt.tools.command import add_inputs, command, given_inputs, load_model, parser_for
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import Pass, Watcher, run_passes, watched_by
-from tfopt.transforms.reports import Remarks, Statistics, Timings
+from tfopt.transforms.reports import Notes, Remarks, Statistics, Timings
 
 cpu = lazy.Module("tfopt.backends.cpu")
 optimizer = lazy.Module("tfopt.transforms.optimizer")
@@ -109,7 +109,8 @@ def _passes(flags: argparse.Namespace) -> Iterator[Pass]:
 
 
 def _run(passes: list[Pass], module: ModuleOp, flags: argparse.Namespace) -> None:
-    kinds = [(flags.remarks, Remarks), (flags.stats, Statistics), (flags.time_passes, Timings)]
+    spoken = Remarks if flags.remarks else Notes
+    kinds = [(True, spoken), (flags.stats, Statistics), (flags.time_passes, Timings)]
     reports = [kind() for is_wanted, kind in kinds if is_wanted]
     verifiers = [_verifier(module, flags)] if flags.verify_each else []
     try:

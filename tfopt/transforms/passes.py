@@ -41,6 +41,7 @@ class Pass(ModulePass):
     """
 
     LEVEL: ClassVar[Numerics] = Numerics.EXACT  # the most that it changes, where rules do not say
+    REPORTS: ClassVar[bool] = False  # whether the command prints its notes unasked
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         token = _analyses.set({})

@@ -13,6 +13,7 @@ from xdsl.traits import IsTerminator
 from tfopt.dialects import graph
 from tfopt.dialects.base import type_name
 from tfopt.transforms import remarks
+from tfopt.transforms.passes import Pass
 
 
 class Remarks:
@@ -31,6 +32,17 @@ class Remarks:
             if remark.verdict == "fired" or key not in done:
                 done.add(key)
                 yield f"{name}: {remark}"
+
+
+class Notes(Remarks):
+    """What is said even without `--remarks`, by the passes whose point is to tell it."""
+
+    def __call__(self, step: ModulePass, _: ModuleOp) -> contextlib.AbstractContextManager[None]:
+        is_heard = isinstance(step, Pass) and step.REPORTS
+        return super().__call__(step, _) if is_heard else contextlib.nullcontext()
+
+    def lines(self) -> Iterator[str]:
+        return (f"{name}: {r.detail}" for name, r in self._said if r.verdict == "noted")
 
 
 class Statistics:

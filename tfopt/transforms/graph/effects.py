@@ -166,7 +166,7 @@ class _Order:
             if self._is_foldable(op):
                 self._foldable.update(op.results)
                 _rewire(op, op.inputs, [])
-            else:
+            elif graph.SCHEDULED not in op.attributes:
                 given = [*op.inputs, *_live_captures(op)]
                 implied = self._union([x for x in given if x not in self._foldable])
                 _rewire(op, op.inputs, self._frontier(bits.without(behind, implied)))

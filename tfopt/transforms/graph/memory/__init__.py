@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
@@ -34,6 +35,8 @@ class OptimizeMemory(Pass):
     """
 
     name = "optimize-memory"
+    LEVEL: ClassVar[Numerics] = Numerics.DEFAULT  # for a running sum of floats; the rest is exact
+    REPORTS: ClassVar[bool] = True
 
     numerics: str = "default"
     budget: int | None = None
@@ -47,11 +50,11 @@ class OptimizeMemory(Pass):
             return
         main = entry(module)
         if any(has_frames(region.block) for op in main.walk() for region in op.regions):
-            remarks.note(self.name, "left alone, as it has Switch or Merge; --raise-control-flow")
+            remarks.note("memory", "Switch and Merge have no order; run --raise-control-flow first")
             return
         before = peak(steps_of(main.body.block))
         _Planner(main, Numerics.named(self.numerics)).lower(main.body.block, self.budget)
-        remarks.note(self.name, self._report(main, before, peak(steps_of(main.body.block))))
+        remarks.note("memory", self._report(main, before, peak(steps_of(main.body.block))))
 
     def _report(self, main: FuncOp, before: int, after: int) -> str:
         parts = [f"the peak was {before:,} bytes and is {after:,}"]
@@ -93,7 +96,7 @@ class _Planner:
 
     def _write(self, block: Block, plan: Sequence[Step]) -> None:
         values, end = dict[Tensor, SSAValue](), terminator(block)
-        copied = {tensor for step in plan if step.is_copy for tensor in step.gives}
+        written = set[tuple[Operation, tuple[Tensor, ...]]]()
         for step in plan:
             op, operands = step.op, [values.get(x, x.value) for x in step.needs]
             if step.is_partial_sum:
@@ -106,16 +109,14 @@ class _Planner:
             _give(op, operands, [x.value for x in step.needs])
             if step.is_copy and (name := name_of(step.op)):
                 op.location = named(f"{name}/recomputed")
-            if step.is_copy and self._would_merge(step, copied):
+            # A copy that reads another copy differs from its original without a mark.
+            if (step.op, step.needs) in written:
                 self._copies += 1
                 op.attributes[graph.RECOMPUTED] = to_attribute(self._copies)
             if op is not end:
                 block.insert_op_before(op, end)
+            written.add((step.op, step.needs))
             values.update(zip(step.gives, op.results, strict=True))
-
-    def _would_merge(self, step: Step, copied: set[Tensor]) -> bool:
-        """A copy that reads another copy differs from its original without a mark."""
-        return copied.isdisjoint(step.needs) or graph.RECOMPUTED in step.op.attributes
 
 
 def _give(op: Operation, new: Sequence[SSAValue], old: Sequence[SSAValue]) -> None:

@@ -101,25 +101,20 @@ def with_running_sums(steps: Sequence[Step], kinds: str) -> list[Step]:
     """Each AddN of these kinds of number takes a term at a time, so none waits for the others."""
     result: list[Step] = []
     for step in steps:
-        if not _is_long_sum(step, kinds):
+        if not (isinstance(op := step.op, ops.AddN) and _is_long_sum(op, step, kinds)):
             result.append(step)
             continue
-        (whole,), count = step.gives, len(step.op.operands) - len(_controls(step))
+        (whole,), count = step.gives, len(op.inputs)
         total, *terms = step.needs[:count]
         for position, term in enumerate(terms, start=2):
-            following = whole if position == count else Tensor(whole.value, whole.size)
-            taken = (total, term, *_controls(step))
-            result.append(Step(step.op, taken, (total := following,), is_partial_sum=True))
+            taken = (total, term, *step.needs[count:])
+            total = whole if position == count else Tensor(whole.value, whole.size)
+            result.append(Step(op, taken, (total,), is_partial_sum=True))
     return result
 
 
-def _controls(step: Step) -> Sequence[Tensor]:
-    assert isinstance(step.op, ops.AddN)
-    return step.needs[len(step.op.inputs) :]
-
-
-def _is_long_sum(step: Step, kinds: str) -> bool:
-    if not isinstance(op := step.op, ops.AddN) or kind(dtype_of(op.results[0].type)) not in kinds:
+def _is_long_sum(op: GraphOp, step: Step, kinds: str) -> bool:
+    if kind(dtype_of(op.results[0].type)) not in kinds:
         return False
     first, *others = op.inputs  # AddV2 would broadcast where AddN fails
     held = {tensor.buffer for tensor in step.needs if tensor.buffer.size}
