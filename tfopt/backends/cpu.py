@@ -35,11 +35,13 @@ from tfopt.transforms.hlo.random import ExpandRandom
 from tfopt.transforms.hlo.scans import ExpandScans
 from tfopt.transforms.hlo.scheduling import ScheduleMemory
 from tfopt.transforms.hlo.widening import WidenFloats
+from tfopt.transforms.hlo.winograd import Winograd
 from tfopt.transforms.loop.cascade import CascadeSums
 from tfopt.transforms.loop.expand_math import ExpandMath
 from tfopt.transforms.loop.hoist import HoistReductions
 from tfopt.transforms.loop.legalize import LegalizeArithmetic
 from tfopt.transforms.loop.parallelize import ParallelizeLoops
+from tfopt.transforms.loop.prefetch import PrefetchWeights
 from tfopt.transforms.loop.stage import StageValues
 from tfopt.transforms.loop.tiling import TileLoops
 from tfopt.transforms.loop.unroll import UnrollLoops
@@ -84,6 +86,7 @@ def pipeline(
             WidenFloats(),
             *simplifiers(options, numerics),
             AssignLayouts(target),
+            Winograd(numerics, target),
             MergeReductions(),
             SeparatePadding(),
             Cse(),
@@ -99,7 +102,8 @@ def pipeline(
             StageValues(),
             ExpandMath(numerics),
             LegalizeArithmetic(target),
-            TileLoops(target),
+            TileLoops(target, threaded),
+            PrefetchWeights(target),
             CascadeSums(),
             VectorizeLoops(),
             UnrollLoops(),

@@ -15,8 +15,8 @@ from tfopt.dialects.base import name_of
 from tfopt.dialects.loop import Index, Number
 from tfopt.dialects.types import INT64, Spec, dtype_of
 from tfopt.execution.api import compile
+from tfopt.transforms.essentials import Essentials
 from tfopt.transforms.loop.analysis import executions
-from tfopt.transforms.optimizer import optimize
 from tfopt.transforms.passes import run_passes
 
 _FLOPS: dict[type[Operation], int] = {
@@ -40,7 +40,7 @@ def profile(
     module: ModuleOp, inputs: Sequence[np.ndarray], threads: int = 1, calls: int = 30
 ) -> list[KernelProfile]:
     """The least time that each kernel takes in several calls. All shapes must be static."""
-    module = optimize(module, {"remapping": False}, freeze=True)
+    module = Essentials(None, "default", freeze=True).on_copy(module)
     run_passes(cpu.pipeline("cpu", until="loop", threaded=threads > 1), module)
     kernels = {function.sym_name.data: function for function in modules.functions(module)}
     sites = [op for op in modules.entry(module).walk() if isinstance(op, func.CallOp)]

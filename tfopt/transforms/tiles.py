@@ -13,12 +13,15 @@ from tfopt.targets import CACHE_LINE, Target
 _FMAS_PER_CYCLE = 2
 _LOADS_PER_CYCLE = 2
 _FMA_LATENCY = 4
+_SLACK = 1.05  # with just enough accumulators to cover the latency, every late load costs
 _L2_BYTES_PER_CYCLE = 32
+MEMORY_BYTES_PER_CYCLE = 6
 
 ROWS_THAT_REPAY_A_COPY = 16  # of weights into panels, at run time
 
 _WIDEST = 8  # vectors
-_REMAINDER_PENALTY = 1.03  # a remainder is another loop nest, and another trip through memory
+_ROW_REMAINDER_PENALTY = 1.005  # it is another loop nest to compile
+_COLUMN_REMAINDER_PENALTY = 1.03  # and this is also another trip through the input
 _SPILLED_PANEL_PENALTY = 1.2
 
 
@@ -54,6 +57,9 @@ class Product:
         ]
         return min(tiles, key=lambda tile: self._cycles(tile, target))
 
+    def cycles(self, target: Target) -> float:
+        return self.depth * self._cycles(self.best_tile(target), target)
+
     def _most_rows(self, columns: int, target: Target) -> int:
         vectors = registers_for(columns, target.lanes(self.itemsize))
         operands = 2 * self.taps * vectors if self.taps else vectors + 1
@@ -64,13 +70,14 @@ class Product:
         return max(1, min(by_registers, sets * (target.l1_ways - 2)))
 
     def _cycles(self, tile: Tile, target: Target) -> float:
-        heights, widths = _pieces(self.rows, tile.rows), _pieces(self.columns, tile.columns)
+        heights, widths = even_pieces(self.rows, tile.rows), pieces(self.columns, tile.columns)
         cycles = sum(
             down * across * self._step_cycles(Tile(rows, columns), target)
             for rows, down in heights
             for columns, across in widths
         )
-        cycles *= _REMAINDER_PENALTY ** (len(heights) * len(widths) - 1)
+        cycles *= _ROW_REMAINDER_PENALTY ** (len(heights) - 1)
+        cycles *= _COLUMN_REMAINDER_PENALTY ** (len(widths) - 1)
         panel = self.depth * tile.columns * self.itemsize
         is_reread = self.rows > tile.rows
         return cycles * (
@@ -84,12 +91,19 @@ class Product:
             tile.rows * vectors / _FMAS_PER_CYCLE,
             loads / _LOADS_PER_CYCLE,
             vectors * target.vector_bytes / _L2_BYTES_PER_CYCLE,
-            _FMA_LATENCY,
+            _FMA_LATENCY * _SLACK,
         )
-        return max(bounds) + loads / 16 + 0.25  # nothing overlaps perfectly, and the loop branches
+        return max(bounds) + loads / 32 + 0.125  # nothing overlaps perfectly, and the loop branches
 
 
-def _pieces(extent: int, size: int) -> list[tuple[int, int]]:
+def pieces(extent: int, size: int) -> list[tuple[int, int]]:
     """The sizes of the tiles that cover `extent`, each with its count."""
     whole, rest = divmod(extent, size)
     return [(size, whole), (rest, 1)] if rest else [(size, whole)]
+
+
+def even_pieces(extent: int, size: int) -> list[tuple[int, int]]:
+    """As many tiles, but of sizes that differ by one at most: a thin tile wastes its loads."""
+    count = -(-extent // size)
+    least, larger = divmod(extent, count)
+    return [(least + 1, larger), (least, count - larger)] if larger else [(least, count)]

@@ -181,6 +181,7 @@ from tfopt.dialects.hlo.random import (
 )
 from tfopt.dialects.hlo.reductions import Promoting, Reduce, ReduceWindow, Reduction, combiners_of
 from tfopt.dialects.hlo.window import Window, scanned_axis
+from tfopt.dialects.hlo.winograd import BlockTransform, MendConvolution
 
 
 def _dialect(name: str) -> Dialect:

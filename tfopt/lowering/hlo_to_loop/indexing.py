@@ -4,8 +4,8 @@ Everything is said in strides: how far the position in an operand moves for one 
 dimension of the result, and along each dimension that is summed over.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from xdsl.ir import SSAValue
 
@@ -70,8 +70,10 @@ def walk_of(op: hlo.HloOp) -> Walk:
             return Walk(kept(_scaled(strides, [window.stride for window in windows])), taps)
         case hlo.DotGeneral():
             return _dot(x, Spec.of(op.operands[1]), params["dot_dimension_numbers"])
+        case hlo.MendConvolution():
+            return _convolution(op, op.CONVOLUTION)
     assert isinstance(op, hlo.Convolution), op.name
-    return _convolution(op)
+    return _convolution(op, params)
 
 
 def index_vectors(
@@ -121,12 +123,12 @@ def _dot(lhs: Spec, rhs: Spec, dims: hlo.DotDimensions) -> Walk:
     return Walk(kept, paired(lhs_depth, rhs_depth))
 
 
-def _convolution(op: hlo.Convolution) -> Walk:
-    (lhs, rhs), params = map(Spec.of, op.operands), op.params
+def _convolution(op: hlo.Contraction, params: Mapping[str, Any]) -> Walk:
+    lhs, rhs = map(Spec.of, op.operands[:2])
     dims, groups = params["dimension_numbers"], params["feature_group_count"]
     is_plain = params["batch_group_count"] == 1 and not any(params.get("window_reversal", ()))
     require(is_plain, "run --expand-ops before --fuse")
-    windows = _unpadded(op.windows(rhs.shape, params))
+    windows = _unpadded(hlo.Convolution.windows(rhs.shape, params))
     image, feature, *pixel = (row_major(lhs.shape)[d] for d in dims.lhs)
     output, input, *tap = (row_major(rhs.shape)[d] for d in dims.rhs)
     batch, outputs, *area = (op.spec.shape[d] for d in dims.result)

@@ -35,7 +35,9 @@ def build_nests(
         spaces = pending.pop(0)
         positions, nest = Positions(spaces, may_peel), kind.make(spaces[None].axes)
         try:
-            fill(Builder(nest.block, positions, buffers), positions.enter(nest, None))
+            builder, first = Builder(nest.block, positions, buffers), positions.enter(nest, None)
+            for copy in spaces[None].copies:
+                fill(builder, first + copy)
             yield nest
         except NeedsSplit as split:
             positions.discard()
@@ -95,6 +97,15 @@ class Builder:
                 return [elements.apply(block, op, list(map(self.element, op.operands, places)))]
             case hlo.View() | hlo.DynamicSlice() | hlo.Gather():
                 return [self.element(op.operands[0], self._source(op, position))]
+            case hlo.BlockTransform():
+                return [self._transform(op, position, block)]
+            case hlo.MendConvolution():
+                ((direct,),) = self._reduce(op, position, block)
+                estimate = Number(self.element(op.operands[2], position)[0], block.add_op)
+                is_wrong = ~(abs(estimate) < np.inf)
+                return [
+                    (is_wrong.apply(loop.Rarely, Number(direct, block.add_op), estimate).value,)
+                ]
             case hlo.Contraction() | hlo.Reduction():
                 return self._reduce(op, position, block)
         raise Error(f"{op.name} cannot be here in a fusion; see --lower-to hlo")
@@ -115,13 +126,31 @@ class Builder:
                 place += start * row_major(shape)[d]
         return place
 
+    def _transform(self, op: hlo.BlockTransform, position: Index, block: Block) -> Element:
+        (x,), params = op.operands, op.params
+        d, matrix, strides = params["dimension"], params["matrix"], row_major(Spec.of(x).shape)
+        step, shape = strides[d], list(op.spec.shape)
+        shape[d : d + 1] = shape[d] // len(matrix), len(matrix)
+        strides[d : d + 1] = step * params["stride"], 0
+        row = matrix[self.positions.fixed(position, Box.along(shape, {d + 1: 1}))]
+        window = self.positions.locate(position, Box(shape, strides))
+        total = None
+        for column in sorted(np.flatnonzero(row).tolist(), key=lambda column: row[column] != 1):
+            term = Number(self.element(x, window + column * step)[0], block.add_op)
+            if total is None:
+                total = term if row[column] == 1 else term * row[column]
+            else:
+                total = term.fma(row[column], total)
+        assert total
+        return (total.value,)
+
     def _reduce(self, op: hlo.HloOp, position: Index, block: Block) -> list[Element]:
         walk, count = walk_of(op), len(op.results)
         if isinstance(op, hlo.Reduction):
             inputs, combiners = op.operands[:count], op.combiners
             initial = [self.element(start, Index()) for start in op.operands[count:]]
         else:
-            inputs, combiners = op.operands, [hlo.Add]
+            inputs, combiners = op.operands[:2], [hlo.Add]
             initial = [(append(block, loop.Constant.make(0, op.spec.dtype)),)]
         if not (steps := math.prod(dimension.extent for dimension in walk.reduced)):
             return initial

@@ -9,6 +9,7 @@ from xdsl.ir import Block, BlockArgument, SSAValue
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Index, Number
 from tfopt.dialects.module import block_of
+from tfopt.errors import Error
 from tfopt.lowering.hlo_to_loop.elements import append
 from tfopt.lowering.hlo_to_loop.space import NeedsSplit, Space, coalesce, row_major
 
@@ -83,6 +84,15 @@ class Positions:
             position, coordinate = self._divide(position, extent)
             place += coordinate * step
         return place + position * runs[-1].step if runs else place
+
+    def fixed(self, position: Index, box: Box) -> int:
+        """`locate`, for a place that must be known when compiling. Loops are unrolled to suit."""
+        place = self.locate(position, box)
+        for variable in place.strides:
+            if not isinstance(variable, BlockArgument) or self._owners[variable.block] is not None:
+                raise Error("a block transform can be fused only with transposes and reshapes")
+            raise NeedsSplit(None, [self._spaces[None].unroll(variable.index)])
+        return place.offset
 
     def _divide(self, index: Index, divisor: int) -> tuple[Index, Index]:
         """The quotient and the remainder."""

@@ -23,10 +23,11 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True)
 class Space:
-    """A set of positions: `start`, plus any number of steps along each run."""
+    """A set of positions: `start`, plus one of `copies`, plus steps along each run."""
 
     runs: tuple[Run, ...]
     start: int = 0
+    copies: tuple[int, ...] = (0,)  # what is left of runs that have been unrolled
 
     @staticmethod
     def of(size: int) -> "Space":
@@ -38,6 +39,11 @@ class Space:
 
     def position(self, variables: Sequence[SSAValue]) -> Index:
         return Index(zip(variables, (run.step for run in self.runs), strict=False), self.start)
+
+    def unroll(self, which: int) -> "Space":
+        extent, step = self.runs[which]
+        copies = sorted(copy + n * step for copy in self.copies for n in range(extent))
+        return Space((*self.runs[:which], *self.runs[which + 1 :]), self.start, tuple(copies))
 
     def split(self, which: int, factor: int) -> list["Space"]:
         """This space with a run cut into groups of `factor`, and then any part left over."""

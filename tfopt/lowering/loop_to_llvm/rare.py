@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from xdsl.ir import Operation, Use
+from xdsl.ir import BlockArgument, Operation, Use
 
 from tfopt.dialects import loop
 
@@ -31,6 +31,12 @@ def group_by_need(ops: Sequence[Operation]) -> dict[Operation | None, Sequence[O
 
 
 def _can_wait(op: Operation) -> bool:
-    """Whether it leaves memory alone."""
+    """Whether it writes nothing, and reads nothing that its function writes."""
     pure = loop.Arithmetic | loop.Constant | loop.Offset | loop.Sequential | loop.Yield
-    return all(isinstance(inner, pure) for inner in op.walk())
+    return all(isinstance(inner, pure) or _reads_an_input(inner) for inner in op.walk())
+
+
+def _reads_an_input(op: Operation) -> bool:
+    if not isinstance(op, loop.Load) or not isinstance(op.buffer, BlockArgument):
+        return False
+    return all(isinstance(use.operation, loop.Load) for use in op.buffer.uses)

@@ -60,3 +60,21 @@ def _convolution(
         )
     result = total.reshape(batch, outputs, *area).astype(dtype, copy=False)
     return result.transpose(np.argsort(dimension_numbers.result))
+
+
+@kernel(hlo.MendConvolution)
+def _mend_convolution(image: Array, filters: Array, estimate: Array) -> Array:
+    params = hlo.MendConvolution.CONVOLUTION
+    direct = _convolution(image, filters, params=params, dtype=image.dtype, **params)
+    return np.where(np.isfinite(estimate), estimate, direct)
+
+
+@kernel(hlo.BlockTransform)
+def _block_transform(x: Array, *, dimension: int, stride: int, matrix: Array) -> Array:
+    count = hlo.Window(matrix.shape[1], stride).positions(x.shape[dimension])
+    before, after = x.shape[:dimension], x.shape[dimension + 1 :]
+    result = np.zeros((*before, count, len(matrix), *after), x.dtype)
+    lines, rows = np.moveaxis(x, dimension, 0), np.moveaxis(result, dimension + 1, 0)
+    for row, column in zip(*matrix.nonzero(), strict=True):
+        rows[row] += matrix[row, column] * np.moveaxis(lines[column::stride][:count], 0, dimension)
+    return result.reshape(*before, count * len(matrix), *after)

@@ -16,6 +16,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from tfopt import targets
 from tfopt.dialects import hlo
 from tfopt.dialects.base import constant_value
+from tfopt.dialects.module import terminator
 from tfopt.dialects.types import Spec
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Emitter, Evaluator, Tensor
@@ -24,6 +25,8 @@ from tfopt.transforms.hlo.fusion import Fuse
 from tfopt.transforms.hlo.storage import steps
 from tfopt.transforms.passes import TensorPass
 from tfopt.transforms.tiles import ROWS_THAT_REPAY_A_COPY, Product
+
+_PACKED = hlo.DotGeneral, hlo.Convolution
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,18 @@ class _Panels:
         return order != sorted(order)
 
     def pack(self, x: Tensor) -> Tensor:
-        padded = lax.pad(x, x.scalar(0), [(0, extra) for extra in self._padding])
-        return lax.transpose(lax.reshape(padded, self._cut_shape), self._order)
+        """The last panel is padded apart from the rest, which then takes one trip."""
+        size, lead = self.shape[self.column], (slice(None),) * self.column
+        whole = size - size % self.width
+        if whole in (0, size):
+            return self._cut(lax.pad(x, x.scalar(0), [(0, extra) for extra in self._padding]))
+        rest = lax.pad(x[*lead, whole:], x.scalar(0), [(0, extra) for extra in self._padding])
+        return lax.concatenate([self._cut(x[*lead, :whole]), self._cut(rest)], len(self.batch))
+
+    def _cut(self, x: Tensor) -> Tensor:
+        shape = [*self._cut_shape]
+        shape[self.column] = x.shape[self.column] // self.width
+        return lax.transpose(lax.reshape(x, shape), self._order)
 
     def unpack(self, packed: Tensor) -> Tensor:
         cut = lax.transpose(packed, np.argsort(self._order).tolist())
@@ -73,7 +86,7 @@ class PackWeights(TensorPass):
     def run_on(self, function: FuncOp) -> None:
         target, block = targets.named(self.target), function.body.block
         for fusion in [op for op in steps(block) if isinstance(op, hlo.Fusion)]:
-            for op in [op for op in fusion.body.ops if isinstance(op, hlo.Contraction)]:
+            for op in [op for op in fusion.body.ops if isinstance(op, _PACKED)]:
                 _pack_weights(fusion, op, target)
         Fuse().run_on(function)  # the packing of operands that are not constant
 
@@ -97,7 +110,9 @@ def _panels(op: hlo.Contraction, is_free: bool, target: targets.Target) -> _Pane
             return None
         batch, column, reuse = (), dims.rhs[0], math.prod(result.shape[:-1])
         # A tile runs along one line of the image, unless the image is just a list of pixels.
-        rows = reuse if lhs.shape[:-1] == result.shape[:-1] else result.shape[-2]
+        is_padded = isinstance(op.parent and terminator(op.parent).prev_op, hlo.Pad)
+        is_list = lhs.shape[:-1] == result.shape[:-1] and not is_padded
+        rows = reuse if is_list else result.shape[-2]
         row_stride = lhs.shape[-1]
     if not (result.size and rhs.size) or not (is_free or reuse >= ROWS_THAT_REPAY_A_COPY):
         return None

@@ -27,16 +27,22 @@ def uses_any(op: Operation, values: set[SSAValue]) -> bool:
 
 
 def executions(block: Block, times: int = 1) -> Iterator[tuple[Operation, int]]:
-    """Each op in a block that is not a loop, with how often it runs per run of the block."""
+    """Each op in a block that is not a loop, with how often it runs per usual run of it."""
     for op in block.ops:
         if isinstance(op, loop.Nest):
-            yield from executions(op.block, times * op.trips)
+            yield from () if _is_rare(op) else executions(op.block, times * op.trips)
         elif not isinstance(op, loop.Constant | loop.Yield):
             yield op, times
 
 
 def nests_in(block: Block) -> list[loop.Nest]:
-    return [op for op in block.ops if isinstance(op, loop.Nest)]
+    """The nests of a block, but for those that seldom run."""
+    return [op for op in block.ops if isinstance(op, loop.Nest) and not _is_rare(op)]
+
+
+def _is_rare(nest: loop.Nest) -> bool:
+    uses = [use for result in nest.results for use in result.uses]
+    return bool(uses) and all(isinstance(u.operation, loop.Rarely) and u.index == 1 for u in uses)
 
 
 def innermost_first(root: Operation) -> list[loop.Nest]:

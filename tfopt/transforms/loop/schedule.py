@@ -1,6 +1,7 @@
 """Splitting, reordering and marking the axes of a nest."""
 
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Axis, Mode
-from tfopt.transforms.tiles import registers_for
+from tfopt.transforms.tiles import even_pieces, pieces, registers_for
 
 
 class Cut(NamedTuple):
@@ -18,6 +19,7 @@ class Cut(NamedTuple):
     size: int
     mode: Mode
     lanes: int = 0
+    is_even: bool = False  # the tiles may shrink, so that no remainder is thin
 
 
 class _Part(NamedTuple):
@@ -37,8 +39,8 @@ def tile(
     nests that take the place of this one.
     """
     axes = nest.axes
-    spans = [_spans(axes[variable].extent, cut.size) for variable, cut in cuts.items()]
-    plans = list(itertools.product(*spans))
+    spans = {v: _spans(axes[v].extent, cuts[v]) for v in order or axes if v in cuts}
+    plans = list(itertools.product(*spans.values()))
     nests = [nest, *(nest.clone() for _ in plans[1:])]
     for previous, following in itertools.pairwise(nests):
         Rewriter.insert_op(following, InsertPoint.after(previous))
@@ -46,7 +48,7 @@ def tile(
             result.replace_all_uses_with(final)
         following.operands = previous.results  # a reduction goes on where the last one stopped
     for copy, plan in zip(nests, plans, strict=True):
-        chosen = dict(zip(cuts, plan, strict=True))
+        chosen = dict(zip(spans, plan, strict=True))
         outer = [
             _Part(v, chosen[v].size, Axis(chosen[v].tiles)) if v in cuts else _Part(v, 1, axes[v])
             for v in order or axes
@@ -67,13 +69,12 @@ class _Span(NamedTuple):
     size: int
 
 
-def _spans(extent: int, size: int) -> list[_Span]:
-    whole, rest = divmod(extent, size)
-    return [
-        span
-        for span in (_Span(0, whole, size), _Span(whole * size, 1, rest))
-        if span.tiles and span.size
-    ]
+def _spans(extent: int, cut: Cut) -> list[_Span]:
+    spans, start = list[_Span](), 0
+    for size, count in (even_pieces if cut.is_even else pieces)(extent, cut.size):
+        spans += [_Span(start, count, size)] * bool(count)
+        start += count * size
+    return spans
 
 
 def _inside(variable: BlockArgument, cut: Cut, size: int) -> list[_Part]:
@@ -101,3 +102,29 @@ def drop_axes(nest: loop.Nest, variables: Sequence[BlockArgument]) -> None:
     )
     for variable in variables:
         nest.block.erase_arg(variable)
+
+
+def share_outer_axes(nests: Sequence[loop.Nest], fewest: int) -> None:
+    """Run neighbouring parallel nests that begin alike in one loop, of `fewest` trips or more.
+
+    The remainder of a tiling then finds its operands still in the cache.
+    """
+    for _, (first, *others) in itertools.groupby(nests, lambda nest: nest.loops.data[:1]):
+        columns = zip(*(nest.loops.data for nest in (first, *others)), strict=False)
+        alike = itertools.takewhile(
+            lambda c: len(set(c)) == 1 and c[0].mode == Mode.SERIAL, columns
+        )
+        axes = [column[0] for column in alike]
+        if not others or math.prod(axis.extent for axis in axes) < max(fewest, 2):
+            continue
+        Rewriter.insert_op(outer := loop.Parallel.make(axes), InsertPoint.before(first))
+        outer.properties["tiled"] = first.properties["tiled"]
+        for nest in (first, *others):
+            nest.detach()
+            outer.block.add_op(nest)
+            for own, shared in zip(
+                variables := nest.block.args[: len(axes)], outer.axes, strict=True
+            ):
+                own.replace_all_uses_with(shared)
+            drop_axes(nest, variables)
+        share_outer_axes([first, *others], 1)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeGuard
+from typing import NamedTuple, TypeGuard
 
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.ir import Block, BlockArgument, Operation
@@ -14,7 +14,7 @@ from tfopt.dialects.loop import Mode
 from tfopt.dialects.module import functions
 from tfopt.dialects.types import dtype_of
 from tfopt.transforms.loop.analysis import dependents, executions, nests_in
-from tfopt.transforms.loop.schedule import Cut, set_modes, tile
+from tfopt.transforms.loop.schedule import Cut, set_modes, share_outer_axes, tile
 from tfopt.transforms.passes import Pass
 from tfopt.transforms.tiles import Product
 
@@ -24,6 +24,7 @@ _FAR_STRIDE = 1024  # bytes; lines this far apart leave the cache before a row i
 _LONG_BODY_OPS = 200  # each this many halve the vectors in flight, to keep the code small
 _COMBINING_COST = 12  # of merging the lanes of a vector, in instructions
 _LONGEST_UNROLLED_WINDOW = 7
+_TRIPS_TO_SHARE = 32  # evenly among threads
 
 
 @dataclass(frozen=True)
@@ -32,21 +33,28 @@ class TileLoops(Pass):
 
     name = "tile-loops"
     target: str = targets.HOST
+    threaded: bool = True
 
     def run(self, module: ModuleOp) -> None:
+        machine = _Machine(targets.named(self.target), _TRIPS_TO_SHARE if self.threaded else 1)
         for function in functions(module):
-            _schedule_block(function.body.blocks[0], targets.named(self.target))
+            _schedule_block(function.body.blocks[0], machine)
 
 
-def _schedule_block(block: Block, target: targets.Target) -> None:
+class _Machine(NamedTuple):
+    target: targets.Target
+    fewest_trips: int  # of an outermost loop
+
+
+def _schedule_block(block: Block, machine: _Machine) -> None:
     for nest in nests_in(block):
         if isinstance(nest, loop.Reduce):
-            _Scheduler(nest, target).spread_over_lanes()
+            _Scheduler(nest, machine).spread_over_lanes()
         elif isinstance(nest, loop.For):
-            _schedule_block(nest.block, target)
+            _schedule_block(nest.block, machine)
         elif isinstance(nest, loop.Parallel) and not nest.tiled:
             nest.properties["tiled"] = UnitAttr()
-            _Scheduler(nest, target).schedule()
+            _Scheduler(nest, machine).schedule()
 
 
 def _is_lean(nest: loop.Nest | None) -> TypeGuard[loop.Reduce]:
@@ -55,12 +63,13 @@ def _is_lean(nest: loop.Nest | None) -> TypeGuard[loop.Reduce]:
 
 
 class _Scheduler:
-    def __init__(self, nest: loop.Nest, target: targets.Target) -> None:
-        self._nest, self._target, self._axes = nest, target, nest.axes
+    def __init__(self, nest: loop.Nest, machine: _Machine) -> None:
+        self._nest, self._machine, self._axes = nest, machine, nest.axes
+        self._target = machine.target
         self._ops = list(executions(nest.block))
         accesses = [op for op, _ in self._ops if isinstance(op, loop.Access)]
         self._itemsize = max((dtype_of(op.value.type).itemsize for op in accesses), default=4)
-        self._lanes = target.lanes(self._itemsize)
+        self._lanes = self._target.lanes(self._itemsize)
 
     def schedule(self) -> None:
         """Vectorize a parallel nest along one of its axes, or else the loops inside it."""
@@ -71,7 +80,7 @@ class _Scheduler:
             or any(isinstance(nest, loop.Parallel) for nest in inner)
             or self._cost_of_vectorizing(inner) < self._cost(column)
         ):
-            _schedule_block(self._nest.block, self._target)
+            _schedule_block(self._nest.block, self._machine)
         elif _is_lean(longest := max(inner, key=lambda nest: nest.trips, default=None)):
             self._tile_for_registers(column, longest)
         elif not inner and (row := self._axis_read_in_order(column)) is not None:
@@ -131,7 +140,7 @@ class _Scheduler:
     def _cost_of_vectorizing(self, inner: Sequence[loop.Nest]) -> float:
         cost = sum(times for op, times in self._ops if op.parent is self._nest.block)
         for nest in inner:
-            cost += nest.trips * _Scheduler(nest, self._target)._least_cost() + _COMBINING_COST
+            cost += nest.trips * _Scheduler(nest, self._machine)._least_cost() + _COMBINING_COST
         return cost
 
     def _least_cost(self) -> float:
@@ -160,18 +169,31 @@ class _Scheduler:
             self._axes[row].extent, extent, reduction.trips, self._itemsize, inputs[row], taps
         )
         size = product.best_tile(self._target)
-        # Weights that fit the cache are swept once per tile of rows. Larger ones are taken a
-        # panel at a time, and the rows are swept instead.
-        own = [v for v in self._axes if weights[v] and not inputs[v]]
-        footprint = math.prod(self._axes[v].extent for v in own) * reduction.trips * self._itemsize
         order = list(self._axes)
-        if footprint > self._target.l2_bytes // 2:
+        if self._goes_by_panels(weights, inputs, reduction.trips):
             order.sort(key=lambda variable: not weights[variable])
         cuts = {
-            row: Cut(size.rows, Mode.UNROLL),
+            row: Cut(size.rows, Mode.UNROLL, is_even=True),
             column: Cut(size.columns, Mode.VECTOR, self._lanes),
         }
-        tile(self._nest, cuts, order)
+        share_outer_axes(tile(self._nest, cuts, order), self._machine.fewest_trips)
+
+    def _goes_by_panels(self, weights: loop.Index, inputs: loop.Index, depth: int) -> bool:
+        """Whether to sweep the rows once per panel of weights, and not the weights once per row.
+
+        What is swept should stay in the cache, and what is read just once can be prefetched.
+        """
+
+        def count(in_weights: bool, in_inputs: bool) -> int:
+            return math.prod(
+                axis.extent
+                for v, axis in self._axes.items()
+                if (bool(weights[v]), bool(inputs[v])) == (in_weights, in_inputs)
+            )
+
+        room = self._target.l2_bytes // 2 / (depth * self._itemsize)
+        batch, columns, rows = count(True, True), count(True, False), count(False, True)
+        return columns > room or (batch * columns > room and rows <= columns)
 
     def _unroll_window(self, reduction: loop.Nest) -> int:
         """Unroll a short last axis, so that the windows of neighbouring rows share their loads."""

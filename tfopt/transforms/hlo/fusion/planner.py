@@ -27,6 +27,7 @@ _CHEAP = (
     *(hlo.And, hlo.Or, hlo.Xor, hlo.Not, hlo.Compare, hlo.Select, hlo.Convert, hlo.Clamp),
     *(hlo.Real, hlo.Imag, hlo.Complex, hlo.BitcastConvert),
 )
+_UNROLLABLE = hlo.BlockTransform, hlo.Transpose, hlo.Reshape
 _MOST_RECOMPUTATIONS = 3  # of a cheap op within a nest: enough for a layer norm
 _MOST_COSTLY_RECOMPUTATIONS = 2  # enough for a softmax
 _MOST_DUPLICATED_OPS = 8  # cheap ones, which every kernel that needs them computes for itself
@@ -92,6 +93,10 @@ class _Planner:
             return set()
         if isinstance(op, hlo.View | hlo.DynamicSlice | hlo.Iota):
             return sites
+        if isinstance(op, hlo.BlockTransform):  # its rows are unrolled, so little may follow it
+            steps = [step for site in sites for step in (*site.path, site.nest[0])]
+            fits = len(sites) == 1 and all(isinstance(step, _UNROLLABLE) for step in steps)
+            return sites if fits else set()
         if op.result in self._duplicable and not any(site.repeats for site in sites):
             return sites
         if len(nests) != 1 or self._sizes[nest := next(iter(nests))] >= _MOST_OPS:
@@ -174,6 +179,8 @@ def _needs_memory(op: hlo.HloOp, position: int, site: Site) -> bool:
     operand = op.operands[position]
     if not (isinstance(op, ANCHORS) and Spec.of(operand).rank):
         return False
+    if isinstance(op, hlo.MendConvolution):
+        return not _is_window(operand)
     if isinstance(op, hlo.DotGeneral) and not site.repeats:
         return False
     rows = op.spec.size // max(op.spec.shape[-1:] or [1]) if op.spec.size else 0

@@ -39,6 +39,8 @@ def operand_site(op: hlo.HloOp, position: int, site: Site) -> Site:
         case hlo.Reduce() if position < len(op.results):
             is_by_rows = sorted(op.params["dimensions"]) == list(range(result.rank, x.rank))
             return Site(site.nest, onward, site.rows if is_by_rows else 1)
+        case hlo.MendConvolution() if position == 2:
+            return Site(site.nest, onward, 1)
         case hlo.Contraction():
             products = result.size * op.depth(Spec.of(op.operands[1]), op.params)
             return Site(site.nest, onward, 1, repeats=products > x.size)

@@ -1,0 +1,53 @@
+"""Convolutions by Winograd's method agree with direct ones, also where a value is not finite."""
+
+import numpy as np
+import pytest
+from support import after, assert_close, assert_identical, op_names, random_array, traced
+
+import tfopt
+from tfopt.dialects.hlo.winograd import FEATURES_LAST
+from tfopt.semantics import lax
+
+CASES = {  # the image, the output features, the padding, and whether the filters are constant
+    "whole tiles": ((1, 16, 12, 64), 64, [(1, 1), (1, 1)], True),
+    "ragged": ((2, 13, 10, 50), 45, [(0, 2), (-1, 1)], True),
+    "small tiles": ((1, 6, 6, 160), 192, [(1, 1), (1, 1)], True),
+    "variable filters": ((6, 14, 14, 48), 64, [(0, 0), (0, 0)], False),
+}
+
+
+def layer(case, dtype="float32"):
+    shape, features, padding, is_constant = CASES[case]
+    x, w = random_array(shape, dtype), random_array((3, 3, shape[-1], features), dtype, seed=1)
+
+    def function(image, filters):
+        filters = image.builder.constant(w) if is_constant else filters
+        y = lax.convolution(image, filters, FEATURES_LAST, (1, 1), padding, (1, 1))
+        return [lax.maximum(y + 1, -9)]
+
+    return traced(function, x, w), x, w
+
+
+@pytest.mark.parametrize("case, dtype", [*((c, "float32") for c in CASES), ("ragged", "float64")])
+def test_it_agrees_with_the_direct_method(case, dtype):
+    module, x, w = layer(case, dtype)
+    rewritten = after("winograd", module)
+    assert "hlo.mend_convolution" in op_names(rewritten)
+    direct, programs = tfopt.interpret(module), (tfopt.interpret(rewritten), tfopt.compile(module))
+    spoilt = x.copy()
+    spoilt[0, 0, 1, 0], spoilt[0, 3, 3, 1], spoilt[-1, -1, -2, -1] = -np.inf, np.inf, np.nan
+    for program in programs:
+        assert_close(program(x, w), direct(x, w))
+        assert_close(program(spoilt, w), direct(spoilt, w))
+
+
+def test_an_overflow_inside_it_does_not_show():
+    module, x, w = layer("whole tiles")
+    x[..., 0] = 3e37
+    assert np.isfinite(tfopt.interpret(module)(x, w)[0]).all()
+    assert_close(tfopt.compile(module)(x, w), tfopt.interpret(module)(x, w))
+
+
+def test_threads_change_no_bit():
+    module, x, w = layer("small tiles")
+    assert_identical(*(tfopt.compile(module, threads=n)(x, w) for n in (1, 2)))
