@@ -49,10 +49,11 @@ def special_layers():
             yield activation(op.AddV2(y, vector.astype(dtype)))
         y = op.Conv2D(fed(image), fed(weights), **WINDOW)
         yield activation(op.FusedBatchNormV3(y, *[abs(vector)] * 4, is_training=False))
-    for sizes in ((2, 5, 4, 3), (2, 0, 4, 3)):
-        x = op.Pad(fed(noise(*sizes), [2, None, 4, 3]), [[0, 0], [3, 1], [0, 2], [0, 0]])
+    for image in (fed(noise(2, 5, 4, 3)), fed(noise(2, 0, 4, 3), [2, None, 4, 3])):
+        x = op.Pad(image, [[0, 0], [3, 1], [0, 2], [0, 0]])
         y = op.Conv2D(x, noise(2, 2, 3, 4), strides=[1, 2, 1, 1], padding="VALID")
         yield op.BiasAdd(y, noise(4))
+        yield op.DepthwiseConv2dNative(x, noise(2, 2, 3, 2), strides=[1] * 4, padding="VALID")
     x = fed(noise(2, 3, 5, 4))
     first = dict(strides=[1, 1, 2, 1], padding="SAME", data_format="NCHW")
     y = op.AddV2(op.Conv2D(x, noise(2, 2, 3, 4), **first), noise(4, 1, 1))

@@ -79,6 +79,14 @@ func.func @no_fuse_bias__empty_sum(%x: tensor<3x0xf32>, %w: tensor<0x3xf32>, %b:
   func.return %y : !matrix
 }
 
+// CHECK-LABEL: @no_fuse_bias__image_may_be_empty(
+// CHECK-NOT:   _Fused
+func.func @no_fuse_bias__image_may_be_empty(%x: tensor<1x?x4x3xf32>, %w: !filter, %b: !row) -> tensor<1x?x4x3xf32> {
+  %p = graph.Conv2D %x, %w {strides = #unit, padding = "EXPLICIT", explicit_paddings = array<i64: 0, 0, 2, 2, 1, 1, 0, 0>} : (tensor<1x?x4x3xf32>, !filter) -> tensor<1x?x4x3xf32>
+  %y = graph.BiasAdd %p, %b : (tensor<1x?x4x3xf32>, !row) -> tensor<1x?x4x3xf32>
+  func.return %y : tensor<1x?x4x3xf32>
+}
+
 // CHECK-LABEL: @no_fuse_bias__doubles(
 // CHECK-NOT:   _Fused
 func.func @no_fuse_bias__doubles(%x: tensor<3x3xf64>, %b: tensor<3xf64>) -> tensor<3x3xf64> {
@@ -135,15 +143,14 @@ func.func @fuse_bias_of_sum(%x: !matrix, %w: !matrix, %h: !matrix, %b: !row) -> 
   func.return %y : !matrix
 }
 
-// After a batch norm, TensorFlow always takes the kernel whose Relu keeps a NaN.
 // CHECK-LABEL: @fuse_batch_norm(
-// CHECK:       graph._FusedConv2D %x, %w, %s, %b, %m, %v {{.*}}["FusedBatchNorm", "Relu"]
+// CHECK:       graph._FusedConv2D %x, %w, %s, %b, %m, %v {{.*}}["FusedBatchNorm", "Elu"]
 // CHECK-NEXT:  func.return
 func.func @fuse_batch_norm(%x: !image, %w: !filter, %s: !row, %b: !row, %m: !row) -> !image {
   %v = graph.Const {value = dense<[0.5, 1.0, 2.0]> : !row} : () -> !row
   %p = graph.Conv2D %x, %w {strides = #unit, padding = "SAME"} : (!image, !filter) -> !image
   %n:6 = graph.FusedBatchNormV3 %p, %s, %b, %m, %v {is_training = false, epsilon = 0.25 : f32} : (!image, !row, !row, !row, !row) -> (!image, !row, !row, !row, !row, !any)
-  %y = graph.Relu %n#0 : (!image) -> !image
+  %y = graph.Elu %n#0 : (!image) -> !image
   func.return %y : !image
 }
 

@@ -58,6 +58,8 @@ def _has_kernel(op: TensorOp, layer: GraphOp, x: SSAValue, weights: SSAValue) ->
     # The kernels check neither the length of a bias nor that there is anything to sum.
     if not (shape and all(shape) and _channels(layer.results[0]) and _share_a_cpu(op, layer)):
         return False
+    if layer.params.get("padding") == "EXPLICIT" and not all((shape_of(x.type) or ())[1:]):
+        return False  # Eigen's kernel crashes on an empty image that its padding makes a result of
     is_plain = isinstance(layer, ops.MatMul) or (
         layer.params["data_format"] == "NHWC" and _channels(x) == shape[2]
     )
@@ -122,8 +124,8 @@ def _takes_activation(op: TensorOp, layer: GraphOp) -> bool:
 
 
 def _keeps_nan(op: TensorOp, layer: GraphOp) -> bool:
-    """The fused kernel keeps a NaN. oneDNN's Relu after a bias makes it 0, or -inf a NaN."""
-    is_eigen = "BiasAdd" not in layer.params["fused_ops"] or dtype_of(op.inputs[0].type) == "f8"
+    """The fused kernel keeps a NaN. oneDNN's Relu makes it 0, or makes -inf a NaN."""
+    is_eigen = dtype_of(op.inputs[0].type) == np.float64  # which oneDNN does not take
     is_rectifier = isinstance(op, _RECTIFIERS) or op.params.get("alpha") == 0
     return _takes_activation(op, layer) and (is_eigen or not is_rectifier)
 
