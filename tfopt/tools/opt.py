@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.passes import ModulePass
 
 from tfopt import lazy
 from tfopt.backends.saving import save
@@ -131,7 +130,7 @@ def _verifier(module: ModuleOp, flags: argparse.Namespace) -> Watcher:
 
 
 @contextlib.contextmanager
-def _check(prints: bool, step: ModulePass, module: ModuleOp) -> Iterator[None]:
+def _check(prints: bool, step: Pass, module: ModuleOp) -> Iterator[None]:
     yield
     if prints:
         print(f"// After {step.name}\n{mlir.show(module)}", file=sys.stderr)

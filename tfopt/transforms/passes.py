@@ -42,6 +42,7 @@ class Pass(ModulePass):
 
     LEVEL: ClassVar[Numerics] = Numerics.EXACT  # the most that it changes, where rules do not say
     REPORTS: ClassVar[bool] = False  # whether the command prints its notes unasked
+    IS_LOSSY: ClassVar[bool] = False  # it is meant to change answers, so runs only when asked for
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         token = _analyses.set({})
@@ -98,7 +99,7 @@ def is_free(op: Operation) -> bool:
     return isinstance(op, hlo.Iota | hlo.BroadcastInDim | hlo.Reshape | hlo.Slice)
 
 
-Watcher = Callable[[ModulePass, ModuleOp], contextlib.AbstractContextManager[None]]
+Watcher = Callable[[Pass, ModuleOp], contextlib.AbstractContextManager[None]]
 """It gives a context, inside which the pass runs on the module."""
 
 _watchers: ContextVar[tuple[Watcher, ...]] = ContextVar("watchers", default=())
@@ -115,7 +116,7 @@ def watched_by(*watchers: Watcher) -> Iterator[None]:
 
 
 @collector.paused()
-def run_passes(passes: Iterable[ModulePass], module: ModuleOp) -> None:
+def run_passes(passes: Iterable[Pass], module: ModuleOp) -> None:
     context, watchers = Context(), _watchers.get()
     for step in passes:
         with contextlib.ExitStack() as stack:

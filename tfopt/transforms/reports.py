@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
-from xdsl.passes import ModulePass
 from xdsl.traits import IsTerminator
 
 from tfopt.dialects import graph
@@ -22,7 +21,7 @@ class Remarks:
     def __init__(self) -> None:
         self._said: list[tuple[str, remarks.Remark]] = []
 
-    def __call__(self, step: ModulePass, _: ModuleOp) -> contextlib.AbstractContextManager[None]:
+    def __call__(self, step: Pass, _: ModuleOp) -> contextlib.AbstractContextManager[None]:
         return remarks.heard_by(lambda remark: self._said.append((step.name, remark)))
 
     def lines(self) -> Iterator[str]:
@@ -52,7 +51,7 @@ class Statistics:
         self._counts: list[tuple[str, Counter[str]]] = []
 
     @contextlib.contextmanager
-    def __call__(self, step: ModulePass, module: ModuleOp) -> Iterator[None]:
+    def __call__(self, step: Pass, module: ModuleOp) -> Iterator[None]:
         self._counts = self._counts or [("at first", _census(module))]
         yield
         self._counts.append((step.name, _census(module)))
@@ -86,7 +85,7 @@ class Timings:
         self._seconds: list[tuple[str, float]] = []
 
     @contextlib.contextmanager
-    def __call__(self, step: ModulePass, _: ModuleOp) -> Iterator[None]:
+    def __call__(self, step: Pass, _: ModuleOp) -> Iterator[None]:
         start = time.perf_counter()
         yield
         self._seconds.append((step.name, time.perf_counter() - start))

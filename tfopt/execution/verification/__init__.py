@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.passes import ModulePass
 
 from tfopt.dialects.module import functions, is_on_tensors, signature, verify
 from tfopt.errors import Error, require
@@ -26,7 +25,7 @@ from tfopt.transforms import remarks
 from tfopt.transforms.fixed_point import Fingerprint
 from tfopt.transforms.graph.raising import RaiseControlFlow
 from tfopt.transforms.numerics import Numerics
-from tfopt.transforms.passes import run_passes
+from tfopt.transforms.passes import Pass, run_passes
 
 # Rounding adds up over the layers of a model. In float32, this is about 1e-4 of the largest value.
 _ROUNDING = Tolerance(1000, 16)
@@ -71,7 +70,7 @@ class Verifier:
             say(f"only errors can be compared{advice}: {self._trials[0].outcome.error}")
 
     @contextlib.contextmanager
-    def __call__(self, step: ModulePass, module: ModuleOp) -> Iterator[None]:
+    def __call__(self, step: Pass, module: ModuleOp) -> Iterator[None]:
         if not self._trials:
             yield
             return
@@ -83,16 +82,14 @@ class Verifier:
         elif self._fingerprint(module) != state:
             self._compare(step, before, _raised(module))
 
-    def _compare(self, step: ModulePass, before: ModuleOp, after: ModuleOp) -> None:
-        level = getattr(step, "LEVEL", Numerics.EXACT)
-        is_lossy = level == Numerics.FAST and not hasattr(step, "numerics")  # and was asked for
+    def _compare(self, step: Pass, before: ModuleOp, after: ModuleOp) -> None:
         notes: list[str] = []
         for trial in self._trials:
             outcome = outcome_of(after, trial.inputs)
             if trial.outcome.is_random and is_graph(before) and not is_graph(after):
                 notes.append(f"--{step.name} is not checked, as it renews the random numbers")
             elif found := self._difference(step, trial.outcome, outcome):
-                if not is_lossy:
+                if not step.IS_LOSSY:
                     culprit = self._culprit(step, before, trial)
                     where = f"--{step.name}{f' ({culprit})' if culprit else ''}"
                     raise Error(f"{where} changed the answer for {trial.words}: {found}")
@@ -101,14 +98,14 @@ class Verifier:
         if notes:
             self._say(notes[0])
 
-    def _difference(self, step: ModulePass, old: Outcome, new: Outcome) -> str | None:
+    def _difference(self, step: Pass, old: Outcome, new: Outcome) -> str | None:
         level = self._numerics
         if not hasattr(step, "numerics"):
-            level = max(level, getattr(step, "LEVEL", level))
+            level = max(level, step.LEVEL)
         is_exact = level == Numerics.EXACT and old.sums == new.sums  # the order of a sum is open
         return difference(old, new, IDENTICAL if is_exact else _ROUNDING)
 
-    def _culprit(self, step: ModulePass, before: ModuleOp, trial: _Trial) -> remarks.Remark | None:
+    def _culprit(self, step: Pass, before: ModuleOp, trial: _Trial) -> remarks.Remark | None:
         """Bisect on how many of the pass's rewrites are let through."""
 
         def has_changed(count: int) -> bool:
@@ -131,7 +128,7 @@ class _Enough(BaseException):
     """Not an Exception, which xDSL's walker would take for the failure of a pattern."""
 
 
-def _replay(step: ModulePass, module: ModuleOp, count: int | None) -> list[remarks.Remark]:
+def _replay(step: Pass, module: ModuleOp, count: int | None) -> list[remarks.Remark]:
     """Run a pass until it is about to make more than `count` rewrites. Returns those it made."""
     fired: list[remarks.Remark] = []
 

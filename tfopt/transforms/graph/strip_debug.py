@@ -1,6 +1,7 @@
 """Removing the ops that only watch a computation."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from xdsl.dialects.func import FuncOp
 from xdsl.rewriter import Rewriter
@@ -23,6 +24,7 @@ class StripDebug(TensorPass):
     """
 
     name = "strip-debug"
+    IS_LOSSY: ClassVar[bool] = True
 
     def run_on(self, function: FuncOp) -> None:
         for op in unfused_ops(function):

@@ -39,6 +39,7 @@ class AutoMixedPrecision(TensorPass):
 
     name = "auto-mixed-precision"
     LEVEL: ClassVar[Numerics] = Numerics.FAST
+    IS_LOSSY: ClassVar[bool] = True
 
     numerics: str = "default"
     dtype: str = "f16"
