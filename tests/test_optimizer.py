@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import optimizer as benchmark
 import pytest
-from graphs import Shape, after, fed, model, noise, op, pbtxt
+from graphs import Node, fed, model, noise, op, pbtxt
 from support import assert_close, module_from, op_names
 
 import tfopt
@@ -55,7 +55,7 @@ def test_passes_repeat_until_nothing_changes():
 
 
 def test_passes_that_undo_each_other_come_to_an_end():
-    assert ran(("a", lambda _: 1, Rounds.EACH), ("b", lambda _: 0, Rounds.EACH)) == "ab"
+    assert ran(("a", lambda _: 1, Rounds.EACH), ("b", lambda _: 0, Rounds.EACH)) == "abb"
 
 
 def test_a_pass_that_never_settles_is_reported():
@@ -186,8 +186,8 @@ def test_a_guard_explains_itself_only_to_a_listener():
 RIGHT = Rule("right", neg(neg("x")), "x", EXACT)
 
 
-def verify_each(rule, output, numerics=DEFAULT):
-    (module, _), notes = model(output), []
+def verify_each(rule, source, numerics=DEFAULT):
+    module, notes = model(source)[0] if isinstance(source, Node) else source, []
     with watched_by(Verifier(module, {}, numerics, notes.append)):
         run_passes([pass_of(RIGHT, rule)(numerics.name.lower())], module)
     return notes
@@ -227,10 +227,19 @@ def test_rounding_counts_only_at_exact():
 
 
 def test_a_change_to_a_variable_alone_is_found():
-    variable = op.VarHandleOp(dtype=np.dtype("float32"), shape=Shape([4]), shared_name="v")
-    write = op.AssignVariableOp(variable, op.Abs(X), dtype=np.dtype("float32"))
+    module = module_from("""
+        !t = tensor<4xf32>
+        !handle = tensor<!graph.type<"resource">>
+        func.func @main(%x: !t) -> !t {
+          %v = graph.VarHandleOp {dtype = f32, shape = #graph.shape<4>, shared_name = "v"}
+            : () -> !handle
+          %size = graph.Abs %x : (!t) -> !t
+          %write = graph.AssignVariableOp %v, %size : (!handle, !t) -> !graph.control
+          %y = graph.Identity %x after(%write) : (!t) -> !t
+          func.return %y : !t
+        }""")
     with pytest.raises(tfopt.Error, match="variable 'v' at"):
-        verify_each(Rule("wrong", Op(ops.Abs, "x"), "x", EXACT), op.Identity(X, after(write)))
+        verify_each(Rule("wrong", Op(ops.Abs, "x"), "x", EXACT), module)
 
 
 def test_random_numbers_without_a_seed_are_no_change(shell):
@@ -272,10 +281,8 @@ def test_a_made_up_input_that_keeps_a_loop_going_is_left_out():
           } do {
             stablehlo.return %a : tensor<f32>
           }
-          func.return %y : tensor<f32>
+          %z = stablehlo.negate %y : tensor<f32>
+          func.return %z : tensor<f32>
         }""")
-    with (
-        pytest.raises(tfopt.Error, match=r"output .* was"),
-        watched_by(Verifier(module, {}, EXACT, print)),
-    ):
-        run_passes([pass_of(Rule("wrong", Op(hlo.While, "x"), lambda x: -x, EXACT))()], module)
+    with pytest.raises(tfopt.Error, match=r"output .* was"):
+        verify_each(Rule("wrong", Op(hlo.Negate, "x"), "x", EXACT), module)

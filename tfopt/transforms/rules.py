@@ -24,7 +24,7 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.pattern_rewriter import (
     GreedyRewritePatternApplier,
     PatternRewriter,
@@ -85,8 +85,8 @@ def rule(old: Op, numerics: Levels) -> Callable[[Callable[..., Any]], Rule]:
 class _Attempt:
     """One match of a rule. Its replacement is built aside, so that it can be given up."""
 
-    def __init__(self, root: TensorOp, bound: Bindings, tainted: set[SSAValue]) -> None:
-        self._root, self._bound, self._tainted, self._block = root, bound, tainted, Block()
+    def __init__(self, root: TensorOp, bound: Bindings, rule_set: RuleSet) -> None:
+        self._root, self._bound, self._rule_set, self._block = root, bound, rule_set, Block()
         self._emitter = Emitter(InsertPoint.at_end(self._block))
         self._emitter.location = root.location
 
@@ -95,7 +95,7 @@ class _Attempt:
             self._block.drop_all_references()
             return False
         remarks.fired(rule.name, self._root)
-        if not self._tainted.isdisjoint(self._root.results):
+        if not self._rule_set.tainted.isdisjoint(self._root.results):
             values = self._keeping_effects(values)
         rewriter.replace(self._root, list(map(self._block.detach_op, [*self._block.ops])), values)
         return True
@@ -117,7 +117,7 @@ class _Attempt:
             values = [
                 x and self._add(graph.ops.Identity.make(x, controls=controls)) for x in values
             ]
-        self._tainted.update(result for op in self._block.ops for result in op.results)
+        self._rule_set.tainted.update(result for op in self._block.ops for result in op.results)
         return values
 
     def _dropped(self, matched: Sequence[Operation], used: set[SSAValue | None]) -> list[SSAValue]:
@@ -125,7 +125,7 @@ class _Attempt:
         gone, dropped = set(matched), dict[SSAValue, None]()
         pending = [x for op in matched for x in op.operands]
         for value in pending:
-            if value in used or value not in self._tainted or (op := value.owner) in gone:
+            if value in used or value not in self._rule_set.tainted or (op := value.owner) in gone:
                 continue
             if isinstance(op, TensorOp) and _goes_unnoticed(op, gone):
                 gone.add(op)
@@ -224,10 +224,22 @@ class RuleSet(RewritePattern):
 
     def __init__(self, rules: Iterable[Rule], numerics: Numerics, function: FuncOp) -> None:
         self._rules, self._numerics = list(rules), numerics
-        self._limit = _MOST_REWRITES_PER_OP * len(unfused_ops(function))
-        self._tainted = effects.tainted_values(function) if graph.has_nodes(function) else set()
+        self._function, self._limit = function, 0
         self._by_root: dict[tuple[type[Operation], str], list[Rule]] = {}
+        self._kinds = tuple({kind for rule in self._rules for kind in rule.old.kinds})
+        self._is_root = functools.cache(lambda root: issubclass(root, self._kinds))
         self.fired = Counter[str]()
+
+    @functools.cached_property
+    def tainted(self) -> set[SSAValue]:
+        """Found just before the first rewrite, which most runs never come to."""
+        return effects.tainted_values(self._function) if graph.has_nodes(self._function) else set()
+
+    def candidates(self) -> list[Operation]:
+        """The ops that a rule may rewrite, and those that may be dead."""
+        ops = list(self._function.body.walk())
+        self._limit = self._limit or _MOST_REWRITES_PER_OP * len(ops)
+        return [op for op in ops if self._is_root(type(op)) or _is_unused(op)]
 
     def _rules_for(self, op: TensorOp) -> list[Rule]:
         key = root, dtype_kind = type(op), _kind_of(op)
@@ -243,7 +255,7 @@ class RuleSet(RewritePattern):
         for rule in rules:
             if not rule.old.may_take(producers):
                 continue
-            attempts = (_Attempt(op, bound, self._tainted) for bound in matches(rule.old, op, {}))
+            attempts = (_Attempt(op, bound, self) for bound in matches(rule.old, op, {}))
             if any(attempt.rewrite(rule, rewriter) for attempt in attempts):
                 self.fired[rule.name] += 1
                 require(self.fired[rule.name] < self._limit, f"rule {rule.name} applies endlessly")
@@ -257,12 +269,28 @@ class RuleSet(RewritePattern):
                 or (level := rule.level_for(_kind_of(op))) is None
             ):
                 continue
-            attempts = (_Attempt(op, bound, self._tainted) for bound in matches(rule.old, op, {}))
+            attempts = (_Attempt(op, bound, self) for bound in matches(rule.old, op, {}))
             obstacles = [attempt.obstacle(rule) for attempt in attempts]
             if None in obstacles:
                 remarks.declined(rule.name, op, f"it needs --numerics {level.name.lower()}")
             elif obstacles and level <= self._numerics and rule.old.is_specific:
                 remarks.declined(rule.name, op, str(obstacles[0]))
+
+
+class _Walker(PatternRewriteWalker):
+    """xDSL's, but a sweep skips the ops with which there can be nothing to do."""
+
+    def __init__(self, rule_set: RuleSet) -> None:
+        super().__init__(GreedyRewritePatternApplier([rule_set]))
+        self._rule_set = rule_set
+
+    def _populate_worklist(self, op: Operation | Region | Block) -> None:
+        for candidate in reversed(self._rule_set.candidates()):
+            self._worklist.push(candidate)
+
+
+def _is_unused(op: Operation) -> bool:
+    return not op.results or op.results[0].first_use is None
 
 
 def _kind_of(op: TensorOp) -> str:
@@ -281,7 +309,7 @@ def apply_rules(rules: Iterable[Rule], numerics: Numerics, function: FuncOp) -> 
     """
     rule_set = RuleSet(rules, numerics, function)
     with np.errstate(all="ignore"):  # constants wrap and overflow as they would at run time
-        PatternRewriteWalker(GreedyRewritePatternApplier([rule_set])).rewrite_region(function.body)
+        _Walker(rule_set).rewrite_region(function.body)
         for op in unfused_ops(function) if remarks.are_wanted() else ():
             if isinstance(op, TensorOp):
                 rule_set.explain(op)
