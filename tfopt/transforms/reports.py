@@ -36,7 +36,7 @@ class Remarks:
 class Notes(Remarks):
     """What is said even without `--remarks`, by the passes whose point is to tell it."""
 
-    def __call__(self, step: ModulePass, _: ModuleOp) -> contextlib.AbstractContextManager[None]:
+    def __call__(self, step: Pass, _: ModuleOp) -> contextlib.AbstractContextManager[None]:
         is_heard = isinstance(step, Pass) and step.REPORTS
         return super().__call__(step, _) if is_heard else contextlib.nullcontext()
 
