@@ -378,6 +378,30 @@ func.func @unfill_operand__ones(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
   func.return %2 : tensor<?x?xf32>
 }
 
+// CHECK-LABEL: @unfill_operand__broadcast(
+// CHECK-NEXT: dense<0.0> : tensor<f32>
+// CHECK-NEXT: graph.SelectV2 %p, %x
+// CHECK-NEXT: func.return
+func.func @unfill_operand__broadcast(%p: tensor<3xi1>, %x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+  %0 = graph.Const {value = dense<[2, 3]> : tensor<2xi32>} : () -> tensor<2xi32>
+  %1 = graph.BroadcastTo %p, %0 : (tensor<3xi1>, tensor<2xi32>) -> tensor<2x3xi1>
+  %2 = graph.Const {value = dense<0.0> : tensor<f32>} : () -> tensor<f32>
+  %3 = graph.SelectV2 %1, %x, %2 : (tensor<2x3xi1>, tensor<2x3xf32>, tensor<f32>) -> tensor<2x3xf32>
+  func.return %3 : tensor<2x3xf32>
+}
+
+// CHECK-LABEL: @no_unfill_operand__may_not_fit(
+// CHECK-NEXT: dense<1> : tensor<2xi32>
+// CHECK-NEXT: graph.BroadcastTo %y
+// CHECK-NEXT: graph.Mul
+// CHECK-NEXT: func.return
+func.func @no_unfill_operand__may_not_fit(%y: tensor<?xf32>, %x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+  %0 = graph.Const {value = dense<1> : tensor<2xi32>} : () -> tensor<2xi32>
+  %1 = graph.BroadcastTo %y, %0 : (tensor<?xf32>, tensor<2xi32>) -> tensor<1x1xf32>
+  %2 = graph.Mul %1, %x : (tensor<1x1xf32>, tensor<2x3xf32>) -> tensor<2x3xf32>
+  func.return %2 : tensor<2x3xf32>
+}
+
 // CHECK-LABEL: @no_unfill_operand__other_shape(
 // CHECK-NEXT: graph.OnesLike %y
 // CHECK-NEXT: graph.Mul %x

@@ -1,7 +1,5 @@
 """Arithmetic with a zero or a one, and choices that are already made."""
 
-from typing import Any
-
 import numpy as np
 from xdsl.ir import SSAValue
 
@@ -67,25 +65,30 @@ def divide_by_constant(x: SSAValue, c: np.ndarray) -> Term | None:
     return mul(x, np.broadcast_to(inverse, c.shape)) if are_normal else None
 
 
-@rule(Op(_ELEMENTWISE, "*operands"), EXACT)
+@rule(Op((*_ELEMENTWISE, ops.SelectV2), "*operands"), EXACT)
 def unfill_operand(operands: list[SSAValue], op: GraphOp) -> Term | None:
-    """A tensor of one repeated number, which the op would broadcast anyway."""
+    """A tensor that repeats a smaller one, which the op would broadcast anyway."""
     for position, filled in enumerate(operands):
-        number, other = _filling(filled), operands[1 - position]
-        if number is not None and fits_in(filled, other):
-            return Op.like(op, *((other, number) if position else (number, other)))
+        before, after = operands[:position], operands[position + 1 :]
+        if (seed := _repeated(filled)) is not None and any(
+            fits_in(filled, x) for x in before + after
+        ):
+            return Op.like(op, *before, seed, *after)
     return None
 
 
-def _filling(value: SSAValue) -> Any:
-    if not isinstance(op := value.owner, ops.Fill | ops.ZerosLike | ops.OnesLike) or op.controls:
-        return None
-    if going_with(op, op.inputs[1:]) is None:
-        return None
-    if isinstance(op, ops.Fill):
-        is_scalar = shape_of(op.inputs[1].type) == () and dimensions_of(value)
-        return op.inputs[1] if is_scalar else None
-    return np.array(isinstance(op, ops.OnesLike), dtype_of(value.type))
+def _repeated(value: SSAValue) -> Term | None:
+    match op := value.owner:
+        case ops.Fill() if shape_of(op.inputs[1].type) == ():
+            seed = op.inputs[1]
+        case ops.BroadcastTo() if fits_in(op.inputs[0], value):
+            seed = op.inputs[0]
+        case ops.ZerosLike() | ops.OnesLike():
+            seed = np.array(isinstance(op, ops.OnesLike), dtype_of(value.type))
+        case _:
+            return None
+    kept = [seed] if isinstance(seed, SSAValue) else []
+    return None if op.controls or going_with(op, kept) is None else seed
 
 
 @rule(Op((ops.Select, ops.SelectV2), Splat("choice"), "x", "y"), EXACT)

@@ -12,11 +12,13 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import graph
 from tfopt.dialects.graph import ops
+from tfopt.dialects.module import needs
 from tfopt.transforms import remarks
 from tfopt.transforms.graph.dimensions import is_reckoned
-from tfopt.transforms.graph.effects import done, has_frames, simplify_controls, tainted_values
+from tfopt.transforms.graph.effects import done, has_effect, has_frames, simplify_controls
 from tfopt.transforms.graph.folding.dropping import MEASURES, going_with
 from tfopt.transforms.passes import unfused_ops
+from tfopt.transforms.prune import remove_dead_ops
 
 _MOST_WAITS = 16
 
@@ -26,7 +28,6 @@ class Sweep:
 
     def __init__(self, function: FuncOp, may_wait: bool = True) -> None:
         self._function, self._may_wait, self._has_waited = function, may_wait, False
-        self._tainted = set[SSAValue]()
         self._waits: dict[SSAValue, list[SSAValue]] = {}
 
     def run(self, *steps: Callable[["Sweep", graph.GraphOp], None]) -> None:
@@ -35,23 +36,27 @@ class Sweep:
             return
         if any(map(has_frames, {op.parent for op in found if op.parent})):
             return
-        self._tainted = tainted_values(self._function)
-        for op in (op for op in found if isinstance(op, graph.GraphOp) and not op.controls):
+        for op in found:
             self._follow(op)
             for step in steps:
-                if op.parent:
+                if isinstance(op, graph.GraphOp) and op.parent and not op.controls:
                     step(self, op)
         if self._has_waited:
             simplify_controls(self._function)
+            remove_dead_ops(self._function.body.block)
 
-    def _follow(self, op: graph.GraphOp) -> None:
-        if is_reckoned(op.results[0]) and len(waits := self._behind(op.inputs)) <= _MOST_WAITS:
+    def _follow(self, op: Operation) -> None:
+        """Note what to wait for in place of each result, which is itself if it has an effect."""
+        waits = self._behind(needs(op))
+        cannot_fail = isinstance(op, graph.GraphOp) and is_reckoned(op.results[0])
+        if cannot_fail and len(waits) <= _MOST_WAITS and graph.CONTROL not in op.operand_types:
             self._waits.update(dict.fromkeys(op.results, waits))
+        elif waits or has_effect(op):
+            self._waits.update({result: [result] for result in op.results})
 
     def _behind(self, values: Iterable[SSAValue]) -> list[SSAValue]:
         """What to wait for instead of `values`, so that no effect is lost."""
-        waits = (x for v in values for x in self._waits.get(v, [v] * (v in self._tainted)))
-        return list(dict.fromkeys(waits))
+        return list(dict.fromkeys(x for value in values for x in self._waits.get(value, ())))
 
     def replace(
         self,
@@ -83,19 +88,15 @@ class Sweep:
         if waits:
             added.append(ops.Identity.make(value, controls=[done(x, op) for x in waits]))
             value, self._has_waited = added[-1].results[0], True
+            self._waits[value] = [value]
         if added:
             if "device" in op.attributes:
                 for each in added:
                     each.attributes["device"] = op.attributes["device"]
             added[-1].location = op.location
             Rewriter.insert_op(added, InsertPoint.before(op))
-            self._inherit(old, value)
+            for each in added:
+                self._follow(each)
         old.replace_all_uses_with(value)
         for each in going:
             Rewriter.erase_op(each)
-
-    def _inherit(self, old: SSAValue, new: SSAValue) -> None:
-        if old in self._waits:
-            self._waits[new] = self._waits[old]
-        if old in self._tainted:
-            self._tainted.add(new)
