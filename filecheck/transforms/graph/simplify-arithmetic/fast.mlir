@@ -263,6 +263,32 @@ func.func @identity_transpose_unchecked(%x: tensor<*xf32>) -> tensor<?x?xf32> {
   func.return %1 : tensor<?x?xf32>
 }
 
+// CHECK-LABEL: @transposed_left__adjoint(
+// DEFAULT-NEXT: graph.Const
+// DEFAULT-NEXT: graph.ConjugateTranspose
+// DEFAULT-NEXT: graph.BatchMatMulV2
+// DEFAULT-NEXT: func.return
+// FAST-NEXT: [[A:%\w+]] = graph.BatchMatMulV2 %x, %y {adj_x = true}
+// FAST-NEXT: func.return [[A]]
+func.func @transposed_left__adjoint(%x: tensor<2x4x6xcomplex<f32>>, %y: tensor<2x4x6xcomplex<f32>>) -> tensor<2x6x6xcomplex<f32>> {
+  %0 = graph.Const {value = dense<[0, 2, 1]> : tensor<3xi32>} : () -> tensor<3xi32>
+  %1 = graph.ConjugateTranspose %x, %0 : (tensor<2x4x6xcomplex<f32>>, tensor<3xi32>) -> tensor<2x6x4xcomplex<f32>>
+  %2 = graph.BatchMatMulV2 %1, %y : (tensor<2x6x4xcomplex<f32>>, tensor<2x4x6xcomplex<f32>>) -> tensor<2x6x6xcomplex<f32>>
+  func.return %2 : tensor<2x6x6xcomplex<f32>>
+}
+
+// CHECK-LABEL: @no_transposed_left__not_adjoint(
+// CHECK-NEXT: graph.Const
+// CHECK-NEXT: graph.Transpose
+// CHECK-NEXT: graph.BatchMatMulV2
+// CHECK-NEXT: func.return
+func.func @no_transposed_left__not_adjoint(%x: tensor<2x4x6xcomplex<f32>>, %y: tensor<2x4x6xcomplex<f32>>) -> tensor<2x6x6xcomplex<f32>> {
+  %0 = graph.Const {value = dense<[0, 2, 1]> : tensor<3xi32>} : () -> tensor<3xi32>
+  %1 = graph.Transpose %x, %0 : (tensor<2x4x6xcomplex<f32>>, tensor<3xi32>) -> tensor<2x6x4xcomplex<f32>>
+  %2 = graph.BatchMatMulV2 %1, %y : (tensor<2x6x4xcomplex<f32>>, tensor<2x4x6xcomplex<f32>>) -> tensor<2x6x6xcomplex<f32>>
+  func.return %2 : tensor<2x6x6xcomplex<f32>>
+}
+
 // CHECK-LABEL: @input_scale_into_weights(
 // DEFAULT-NEXT: graph.Const
 // DEFAULT-NEXT: graph.Mul

@@ -783,26 +783,26 @@ func.func @transposed_left(%x: tensor<4x6xf32>, %y: tensor<4x6xf32>) -> tensor<6
   func.return %2 : tensor<6x6xf32>
 }
 
-// CHECK-LABEL: @transposed_left__adjoint(
+// CHECK-LABEL: @transposed_left__of_batches(
 // CHECK-NEXT: [[A:%\w+]] = graph.BatchMatMulV2 %x, %y {adj_x = true}
 // CHECK-NEXT: func.return [[A]]
-func.func @transposed_left__adjoint(%x: tensor<2x4x6xcomplex<f32>>, %y: tensor<2x4x6xcomplex<f32>>) -> tensor<2x6x6xcomplex<f32>> {
+func.func @transposed_left__of_batches(%x: tensor<2x4x6xf32>, %y: tensor<2x4x6xf32>) -> tensor<2x6x6xf32> {
   %0 = graph.Const {value = dense<[0, 2, 1]> : tensor<3xi32>} : () -> tensor<3xi32>
-  %1 = graph.ConjugateTranspose %x, %0 : (tensor<2x4x6xcomplex<f32>>, tensor<3xi32>) -> tensor<2x6x4xcomplex<f32>>
-  %2 = graph.BatchMatMulV2 %1, %y : (tensor<2x6x4xcomplex<f32>>, tensor<2x4x6xcomplex<f32>>) -> tensor<2x6x6xcomplex<f32>>
-  func.return %2 : tensor<2x6x6xcomplex<f32>>
+  %1 = graph.Transpose %x, %0 : (tensor<2x4x6xf32>, tensor<3xi32>) -> tensor<2x6x4xf32>
+  %2 = graph.BatchMatMulV2 %1, %y : (tensor<2x6x4xf32>, tensor<2x4x6xf32>) -> tensor<2x6x6xf32>
+  func.return %2 : tensor<2x6x6xf32>
 }
 
-// CHECK-LABEL: @no_transposed_left__not_adjoint(
+// CHECK-LABEL: @no_transposed_left__of_unknown_rank(
 // CHECK-NEXT: graph.Const
 // CHECK-NEXT: graph.Transpose
 // CHECK-NEXT: graph.BatchMatMulV2
 // CHECK-NEXT: func.return
-func.func @no_transposed_left__not_adjoint(%x: tensor<2x4x6xcomplex<f32>>, %y: tensor<2x4x6xcomplex<f32>>) -> tensor<2x6x6xcomplex<f32>> {
+func.func @no_transposed_left__of_unknown_rank(%x: tensor<*xf32>, %y: tensor<*xf32>) -> tensor<*xf32> {
   %0 = graph.Const {value = dense<[0, 2, 1]> : tensor<3xi32>} : () -> tensor<3xi32>
-  %1 = graph.Transpose %x, %0 : (tensor<2x4x6xcomplex<f32>>, tensor<3xi32>) -> tensor<2x6x4xcomplex<f32>>
-  %2 = graph.BatchMatMulV2 %1, %y : (tensor<2x6x4xcomplex<f32>>, tensor<2x4x6xcomplex<f32>>) -> tensor<2x6x6xcomplex<f32>>
-  func.return %2 : tensor<2x6x6xcomplex<f32>>
+  %1 = graph.Transpose %x, %0 : (tensor<*xf32>, tensor<3xi32>) -> tensor<?x?x?xf32>
+  %2 = graph.BatchMatMulV2 %1, %y : (tensor<?x?x?xf32>, tensor<*xf32>) -> tensor<*xf32>
+  func.return %2 : tensor<*xf32>
 }
 
 // CHECK-LABEL: @transposed_right(

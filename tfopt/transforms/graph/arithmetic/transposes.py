@@ -22,7 +22,7 @@ from tfopt.transforms.graph.arithmetic.notation import (
 )
 from tfopt.transforms.graph.dimensions import fits_in
 from tfopt.transforms.graph.notation import transpose
-from tfopt.transforms.numerics import EXACT, FAST, ROUNDS
+from tfopt.transforms.numerics import EXACT, FAST, ROUNDS_REALS
 from tfopt.transforms.rules import Constant, Op, Rule, Term, rule
 
 Array = np.ndarray
@@ -30,6 +30,7 @@ Array = np.ndarray
 _TRANSPOSES = family("Transpose ConjugateTranspose")  # by how often they conjugate
 _CONTRACTIONS = family("Conv2D Conv3D DepthwiseConv2dNative MatMul")
 _TURNED = Op(_TRANSPOSES, "x", Constant("order"), name="turn")
+_REORDERS = ROUNDS_REALS | {"c": FAST}  # a complex kernel may give NaN where another gives Inf
 
 
 def _conjugations(*steps: GraphOp) -> int:
@@ -71,12 +72,12 @@ def _flag(
     return {name: not op.params[name]}
 
 
-@rule(Op(MATMULS + BATCH_MATMULS, _TURNED, "y"), ROUNDS)
+@rule(Op(MATMULS + BATCH_MATMULS, _TURNED, "y"), _REORDERS)
 def transposed_left(op: GraphOp, turn: GraphOp, x: SSAValue, order: Array) -> Term | None:
     return Op.like(op, x, "y", **flag) if (flag := _flag(op, turn, x, order, 0)) else None
 
 
-@rule(Op(MATMULS + BATCH_MATMULS, "y", _TURNED), ROUNDS)
+@rule(Op(MATMULS + BATCH_MATMULS, "y", _TURNED), _REORDERS)
 def transposed_right(op: GraphOp, turn: GraphOp, x: SSAValue, order: Array) -> Term | None:
     return Op.like(op, "y", x, **flag) if (flag := _flag(op, turn, x, order, 1)) else None
 
