@@ -40,7 +40,8 @@ def carve(block: np.ndarray, models: Iterable[Any]) -> Iterator[np.ndarray]:
 class _Block:
     def __init__(self, size: int) -> None:
         self.size, self._bytes = size, aligned_bytes(size)
-        self.interface = self._bytes.__array_interface__
+        data = self._bytes.ctypes.data, False  # not read-only
+        self.interface = {"version": 3, "typestr": "|u1", "shape": (size,), "data": data}
 
 
 class Recycler:
