@@ -167,6 +167,12 @@ def test_a_random_first_state_is_not_kept(work):
     assert work() == "load emit load"
 
 
+def test_random_numbers_without_a_seed_differ_between_programs():
+    path = write(op.RandomUniform([3], dtype=W.dtype))
+    programs = [tfopt.compile(path) for _ in "ab"]
+    assert len({program()[0].tobytes() for program in programs * 2}) == 4
+
+
 def test_code_around_host_ops_is_kept(work):
     path = write(op.Neg(op.Unique(op.Abs(fed(W)), out_idx=np.dtype("int32"))))
     for expected in ("load emit emit", "load"):
