@@ -29,7 +29,7 @@ def repeated_addend(terms: Sequence[SSAValue]) -> Term | None:
 def factor_out_of_add_n(op: GraphOp, terms: Sequence[SSAValue]) -> Term | None:
     """a*x + b*x + c*x  ->  (a + b + c) * x, and the same for quotients of floats"""
     kinds = family("Mul RealDiv Div" if kind_of(terms[0]) == "f" else "Mul")
-    parts = [part for term in terms if (part := producer(term, op, kinds))]
+    parts = [part for term in dict.fromkeys(terms) if (part := producer(term, op, kinds))]
     if len(parts) < len(terms) or len({type(part) for part in parts}) > 1:
         return None
     for x in _factors(parts[0]):
