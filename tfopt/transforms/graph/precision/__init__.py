@@ -186,7 +186,7 @@ def _convert(units: Sequence[Unit], dtype: np.dtype) -> None:
 def _feed(ports: Sequence[Port], value: SSAValue, dtype: np.dtype) -> None:
     """Give `ports` the value in another type. That is made once, where the value is."""
     maker = value.owner
-    sources = maker.operands if isinstance(maker, ops.Cast) and is_half(dtype) else ()
+    sources = list(maker.operands) if isinstance(maker, ops.Cast) and is_half(dtype) else []
     if [element_of(x.type) for x in sources] == [element_type(dtype)]:  # it was only widened
         converted = sources[0]
     else:
