@@ -18,6 +18,7 @@ from tfopt.transforms.cse import Cse
 from tfopt.transforms.essentials import simplifiers
 from tfopt.transforms.hlo.batch_norm import ExpandBatchNorm
 from tfopt.transforms.hlo.bitcasts import ExpandBitcasts
+from tfopt.transforms.hlo.blocks import LoopOverBlocks
 from tfopt.transforms.hlo.buffers import AssignBuffers
 from tfopt.transforms.hlo.complex import ExpandComplex
 from tfopt.transforms.hlo.compound import ExpandOps
@@ -63,13 +64,16 @@ def pipeline(
     threaded: bool = True,
     options: Options = None,
     takes_graphs: bool = True,
+    cores: int = 2,
 ) -> list[Pass]:
     """The passes that take a module of any earlier stage to the end of stage `until`.
 
+    If the code is `threaded`, it is tuned for so many `cores`, and runs on any number.
     A caller that never has a graph can say so, and is spared the import of the graph passes.
     """
     if until not in STAGES:
         raise unknown("stage", until, STAGES)
+    threads = cores if threaded else 1
     passes: dict[str, list[Pass]] = {
         "hlo": [
             ExpandCustomCalls(),
@@ -86,6 +90,7 @@ def pipeline(
             WidenFloats(),
             *simplifiers(options, numerics),
             AssignLayouts(target),
+            LoopOverBlocks(target, threads),
             Winograd(numerics, target),
             MergeReductions(),
             SeparatePadding(),
@@ -102,7 +107,7 @@ def pipeline(
             StageValues(),
             ExpandMath(numerics),
             LegalizeArithmetic(target),
-            TileLoops(target, threaded),
+            TileLoops(target, threads),
             PrefetchWeights(target),
             CascadeSums(),
             VectorizeLoops(),

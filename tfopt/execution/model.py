@@ -80,6 +80,7 @@ class _BackEnd:
             settings.target,
             settings.numerics,
             threaded=settings.threads > 1,
+            cores=settings.threads,
             options=settings.options,
             takes_graphs=False,
         )

@@ -41,7 +41,7 @@ def profile(
 ) -> list[KernelProfile]:
     """The least time that each kernel takes in several calls. All shapes must be static."""
     module = Essentials(None, "default", freeze=True).on_copy(module)
-    run_passes(cpu.pipeline("cpu", until="loop", threaded=threads > 1), module)
+    run_passes(cpu.pipeline("cpu", until="loop", threaded=threads > 1, cores=threads), module)
     kernels = {function.sym_name.data: function for function in modules.functions(module)}
     sites = [op for op in modules.entry(module).walk() if isinstance(op, func.CallOp)]
     _add_stopwatches(module, sites)

@@ -1,4 +1,4 @@
-// RUN: tfopt --tile-loops=threaded=false --prefetch-weights --prefetch-weights --target avx2 %s | filecheck %s
+// RUN: tfopt --tile-loops --prefetch-weights --prefetch-weights --target avx2 %s | filecheck %s
 
 !small = memref<4096xf32>
 !large = memref<131072xf32>

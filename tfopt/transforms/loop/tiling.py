@@ -24,7 +24,7 @@ _FAR_STRIDE = 1024  # bytes; lines this far apart leave the cache before a row i
 _LONG_BODY_OPS = 200  # each this many halve the vectors in flight, to keep the code small
 _COMBINING_COST = 12  # of merging the lanes of a vector, in instructions
 _LONGEST_UNROLLED_WINDOW = 7
-_TRIPS_TO_SHARE = 32  # evenly among threads
+_TRIPS_PER_HELPER = 24  # for each thread but the first, so that all can have an even share
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,10 @@ class TileLoops(Pass):
 
     name = "tile-loops"
     target: str = targets.HOST
-    threaded: bool = True
+    threads: int = 1
 
     def run(self, module: ModuleOp) -> None:
-        machine = _Machine(targets.named(self.target), _TRIPS_TO_SHARE if self.threaded else 1)
+        machine = _Machine(targets.named(self.target), _TRIPS_PER_HELPER * (self.threads - 1))
         for function in functions(module):
             _schedule_block(function.body.blocks[0], machine)
 
