@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from xdsl.dialects import func
 from xdsl.dialects.builtin import FunctionType, ModuleOp, i64
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from tfopt.backends import cpu
 from tfopt.dialects import loop
@@ -83,7 +83,7 @@ def _add_stopwatches(module: ModuleOp, sites: Sequence[func.CallOp]) -> None:
 
 
 def _summary(site: func.CallOp, kernel: func.FuncOp, runs: int, nanoseconds: int) -> KernelProfile:
-    flops, touched = 0, dict.fromkeys(kernel.args, 0)
+    flops, touched = 0, dict[SSAValue, int].fromkeys(kernel.args, 0)
     for op, times in executions(kernel.body.block):
         if isinstance(op, loop.Access) and op.buffer in touched:
             lanes = loop.lanes_of(op.value.type) or 1

@@ -79,6 +79,7 @@ def simplifiers(options: Options = None, numerics: str = "default") -> list[Pass
         (on["loop_optimization"], SimplifyWhile()),  # first, as it sinks constants into loops
         (on["constant_folding"], ConstantFold()),
         (on["arithmetic_optimization"], SimplifyAlgebra(numerics)),
+        (on["layout_optimizer"], FoldTransposes(numerics)),  # before they can move away
         (on["layout_optimizer"], MoveReshapes()),
         (on["arithmetic_optimization"], SimplifyAlgebra(numerics)),  # where the reshapes end up
         (on["constant_folding"], ConstantFold()),  # what the rules have brought together

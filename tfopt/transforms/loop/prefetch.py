@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import SSAValue
+from xdsl.ir import BlockArgument
 
 from tfopt import targets
 from tfopt.dialects import loop
@@ -65,7 +65,7 @@ def _sweep(reduction: loop.Nest, cache: int) -> _Sweep | None:
     if load is None or (buffer := Spec.of(load.buffer)).nbytes <= cache // 2:
         return None
     index, serial = load.index, [v for v, axis in nest.axes.items() if axis.mode == Mode.SERIAL]
-    rows: list[SSAValue] = []
+    rows: list[BlockArgument] = []
     while serial and not index[serial[-1]]:
         rows.insert(0, serial.pop())
     extents = {v: axis.extent for v, axis in (nest.axes | reduction.axes).items()}
