@@ -1,4 +1,4 @@
-"""--optimize-layout keeps results, whichever way it goes, and leaves transposes only at the ends."""
+"""--optimize-layout keeps results, either way, and leaves transposes only at the ends."""
 
 import numpy as np
 import pytest
@@ -76,11 +76,15 @@ NEUTRAL = {
     "select": lambda x: op.SelectV2(op.Less(x, 0.0), x, op.Fill(op.Shape(x), 2.0)),
     "pads": lambda x: op.MirrorPad(op.PadV2(op.Pad(x, EDGES), EDGES, 3.0), EDGES, mode="REFLECT"),
     "slice": lambda x: op.Tile(op.Slice(x, [0, 1, 2, 3], [1, -1, 2, 4]), [2, 1, 3, 1]),
-    "strides": lambda x: op.StridedSlice(x, [1, 2, 1, 6], [2, 5, 3, 2], [1, 2, 1, -1], begin_mask=2, end_mask=8),
-    "split": lambda x: op.ConcatV2(op.Split(2, x, num_split=2)[1], op.SplitV(x, [2, -1], -2, num_split=2), -1),
+    "strides": lambda x: op.StridedSlice(
+        x, [1, 2, 1, 6], [2, 5, 3, 2], [1, 2, 1, -1], begin_mask=2, end_mask=8
+    ),
+    "split": lambda x: op.ConcatV2(
+        op.Split(2, x, num_split=2)[1], op.SplitV(x, [2, -1], -2, num_split=2), -1
+    ),
     "reverse": lambda x: op.ReverseV2(x, [1, -1]),
     "maximum": lambda x: op.Sub(x, op.Max(x, [1, 2], keep_dims=True)),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", NEUTRAL)
