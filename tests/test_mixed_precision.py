@@ -168,7 +168,7 @@ def test_the_lists_can_be_edited():
     edited = mixed(module, inputs, ' allow="Exp" deny="BiasAdd","Mean"')
     assert narrow(edited) == {"MatMul", "Tanh", "Exp"}
     assert not narrow(mixed(module, inputs, " unlisted=MatMul"))
-    options = {KEYS["f16"]: True, "mixed_precision_allow": ["Exp"]}
+    options = {KEYS["f16"]: True, "mixed_precision_allow": ["Exp"], "remapping": False}
     assert "Exp" in narrow(tfopt.optimize(module, options))
 
 
