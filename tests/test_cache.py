@@ -157,6 +157,13 @@ def test_variables_start_afresh_and_last_through_a_late_load(work):
     assert [program([5]), program([1, 2]), program.variables["total"]] == [(15,), (18,), 18]
 
 
+def test_a_loop_without_checks_needs_no_loading(work):
+    for expected in ("load emit", ""):
+        program = tfopt.compile(TINY, bind={"ids": np.int32([3, 0])})
+        assert_identical(program(np.int32(0))[:1], [np.float32([[6, 7], [0, 1]])])
+        assert work() == expected
+
+
 def test_a_random_first_state_is_not_kept(work):
     draw = op.RandomUniform([3], dtype=W.dtype)
     handle = variable(W)[0]
@@ -319,3 +326,10 @@ def test_writers_may_race(entries):
 
     with ThreadPoolExecutor(4) as writers:
         assert all(writers.map(write_and_read, range(16)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have other folders")
+def test_the_default_folder_is_the_platform_s(tmp_path, monkeypatch):
+    monkeypatch.delenv("TFOPT_CACHE_DIR")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert Cache.default().folder == tmp_path / "tfopt"

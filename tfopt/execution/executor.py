@@ -74,7 +74,7 @@ class Executor:
             self.cluster_of(self._block).is_fixed_by_shapes
             and all(port.dtype != STRING for port in self._signature.buffers)
             and not code.staged.written
-            and set(code.staged.assumed) == set(handles)
+            and all(h in handles for h in code.staged.assumed if h.LASTS)  # the others start empty
             and all(
                 type(h) is Variable and isinstance(code.staged.assumed[h], Hole) for h in handles
             )
