@@ -73,7 +73,7 @@ def test_a_function_goes_with_its_last_call():
     assert op_names(after("inline-functions", module)).count("func.func") == 1
 
 
-@pytest.mark.parametrize("prunes, reduces", itertools.product([True, False], repeat=2))
+@pytest.mark.parametrize("prunes, reduces", [*itertools.product([True, False], repeat=2)])
 def test_pruning_and_dependencies_have_an_option_each(prunes, reduces):
     x = fed(noise(3))
     module = module_of([then(op.Neg(op.StopGradient(x)), op.Exp(x))])

@@ -170,6 +170,7 @@ func.func @no_known_last_count__it_wraps(%x: !t) -> !byte {
 
 // CHECK-LABEL: @hoist_invariant(
 // CHECK:       graph.Exp %w
+// CHECK-NEXT:  %two = graph.Const
 // CHECK-NEXT:  graph.Mul
 // CHECK-NEXT:  graph.While
 func.func @hoist_invariant(%x: !t, %w: !t, %end: !int) -> !t {
