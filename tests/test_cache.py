@@ -157,11 +157,22 @@ def test_variables_start_afresh_and_last_through_a_late_load(work):
     assert [program([5]), program([1, 2]), program.variables["total"]] == [(15,), (18,), 18]
 
 
-def test_a_loop_without_checks_needs_no_loading(work):
+def test_a_loop_with_a_check_needs_no_loading(work):
+    Path("halve.mlir").write_text("""!int = tensor<i32>
+    func.func @main(%x: !int, %d: !int) -> !int {
+      %y = graph.While %x : (!int) -> !int {
+      ^bb0(%i: !int):
+        %more = graph.Greater %i, %d : (!int, !int) -> tensor<i1>
+        graph.yield %more : tensor<i1>
+      } {
+      ^bb0(%j: !int):
+        %next = graph.FloorDiv %j, %d : (!int, !int) -> !int
+        graph.yield %next : !int
+      }
+      func.return %y : !int
+    }""")
     for expected in ("load emit", ""):
-        program = tfopt.compile(TINY, bind={"ids": np.int32([3, 0])})
-        assert_identical(program(np.int32(0))[:1], [np.float32([[6, 7], [0, 1]])])
-        assert work() == expected
+        assert (tfopt.compile("halve.mlir")(100, 5), work()) == ((4,), expected)
 
 
 def test_a_random_first_state_is_not_kept(work):
@@ -177,6 +188,7 @@ def test_a_random_first_state_is_not_kept(work):
 def test_random_numbers_without_a_seed_differ_between_programs():
     path = write(op.RandomUniform([3], dtype=W.dtype))
     programs = [tfopt.compile(path) for _ in "ab"]
+    os.unlink(path)  # with static shapes, `compile` has done all the loading
     assert len({program()[0].tobytes() for program in programs * 2}) == 4
 
 

@@ -39,6 +39,7 @@ class ModelFile:
         self._state, self._host_ops = State(), set[str]()
         self._model: Model | None = None
         self._prepared: Direct | None = None
+        self._first_variables = set[str]()  # code that needs others cannot start a process
 
     def program(self) -> Program:
         if self._key and (entry := self._cache.read(self._key)):
@@ -52,6 +53,7 @@ class ModelFile:
                 self._cache.write(self._key, Entry(facts, dict(self._state.arrays)))
             else:
                 self._key = None
+        self._first_variables.update(self._state.arrays)
         if all(port.is_static for port in signature.inputs):
             key = self._key_for(port.shape for port in signature.inputs)
             self._prepared = self._recall(key) or self._record(key, self._loaded().prepare())
@@ -82,7 +84,7 @@ class ModelFile:
     def _record(self, key: str | None, runner: Runner | None) -> Direct | None:
         if not isinstance(runner, Direct):
             return None
-        if key and runner.executable.key:
+        if key and runner.executable.key and self._first_variables.issuperset(runner.variables):
             self._cache.write(key, Entry((runner.executable.key, runner.variables), {}))
         return runner
 
