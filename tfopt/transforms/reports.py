@@ -37,8 +37,7 @@ class Notes(Remarks):
     """What is said even without `--remarks`, by the passes whose point is to tell it."""
 
     def __call__(self, step: Pass, _: ModuleOp) -> contextlib.AbstractContextManager[None]:
-        is_heard = isinstance(step, Pass) and step.REPORTS
-        return super().__call__(step, _) if is_heard else contextlib.nullcontext()
+        return super().__call__(step, _) if step.REPORTS else contextlib.nullcontext()
 
     def lines(self) -> Iterator[str]:
         return (f"{name}: {r.detail}" for name, r in self._said if r.verdict == "noted")
