@@ -33,6 +33,7 @@ from tfopt.transforms.hlo.merge_reductions import MergeReductions
 from tfopt.transforms.hlo.packing import PackWeights
 from tfopt.transforms.hlo.padding import SeparatePadding
 from tfopt.transforms.hlo.random import ExpandRandom
+from tfopt.transforms.hlo.recurrences import HoistProducts, SinkProducts
 from tfopt.transforms.hlo.scans import ExpandScans
 from tfopt.transforms.hlo.scheduling import ScheduleMemory
 from tfopt.transforms.hlo.widening import WidenFloats
@@ -89,6 +90,8 @@ def pipeline(
             ExpandComplex(),
             WidenFloats(),
             *simplifiers(options, numerics),
+            HoistProducts(target),
+            SinkProducts(numerics),
             AssignLayouts(target),
             LoopOverBlocks(target, threads),
             Winograd(numerics, target),

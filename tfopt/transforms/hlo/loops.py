@@ -98,6 +98,15 @@ def count(loop: hlo.While, ranges: Ranges) -> tuple[int | None, dict[int, Range]
     return trips, spans
 
 
+def counted_loops(function: FuncOp) -> list[tuple[hlo.While, int | None]]:
+    """The loops of a function, inner ones first, each with the most trips that it can make."""
+    ops, ranges = unfused_ops(function), Ranges()
+    loops = [op for op in ops if isinstance(op, hlo.While)]
+    for op in ops if loops else ():
+        ranges.learn(op)
+    return [(loop, count(loop, ranges)[0]) for loop in loops]
+
+
 def _condition(loop: hlo.While, state: dict[int, Range], ranges: Ranges) -> Range:
     """What the condition can give when parts of the state are in the given ranges."""
     block = loop.condition.block
