@@ -13,11 +13,11 @@ from workloads import FEED, FETCH, Arrays, Frozen, Jitted
 Call = Callable[[], Sequence[Any]]
 
 
-def with_tfopt(model: Path, inputs: Arrays, threads: int) -> Call:
+def with_tfopt(model: Path, inputs: Arrays, threads: int, cache: bool = False) -> Call:
     import tfopt
 
     ends = {"inputs": [FEED], "outputs": [FETCH]} if model.suffix == ".pb" else {}
-    return partial(tfopt.compile(model, threads=threads, cache=False, **ends), *inputs)
+    return partial(tfopt.compile(model, threads=threads, cache=cache, **ends), *inputs)
 
 
 def with_tensorflow(model: Path, inputs: Arrays, threads: int, xla: bool = False) -> Call:
@@ -52,6 +52,7 @@ def with_jax(model: Path, inputs: Arrays, threads: int) -> Call:
     """XLA sizes its pool by the process's affinity, which is `threads` cores."""
     import jax.extend
 
+    jax.config.update("jax_enable_x64", True)  # or device_put would narrow float64 inputs
     client = jax.extend.backend.get_backend("cpu")
     device = client.devices()[0]
     executable = client.compile_and_load(model.read_text(), [device])
@@ -66,7 +67,11 @@ def with_iree(model: Path, inputs: Arrays, threads: int) -> Call:
         model.read_text(),
         input_type="stablehlo",
         target_backends=["llvm-cpu"],
-        extra_args=["--iree-opt-level=O2", "--iree-llvmcpu-target-cpu=host"],
+        extra_args=[
+            "--iree-opt-level=O2",
+            "--iree-llvmcpu-target-cpu=host",
+            "--iree-input-demote-f64-to-f32=false",
+        ],
     )
     runtime.flags.parse_flags(f"--task_topology_group_count={threads}")
     driver = "local-sync" if threads == 1 else "local-task"
@@ -84,18 +89,20 @@ class Engine(NamedTuple):
     prepare: Callable[[Path, Arrays, int], Call]
     kinds: tuple[type, ...]  # of the workloads that it reads
     packages: tuple[str, ...]
+    leaves_files: bool = False  # for later processes, so the first is not measured
 
     @property
     def is_installed(self) -> bool:
         return all(map(importlib.util.find_spec, self.packages))
 
 
-OURS = "tfopt"
+OURS, CACHED = "tfopt", "tfopt-cached"
 ENGINES = {
     OURS: Engine(with_tfopt, (Frozen, Jitted), ("tfopt",)),
+    CACHED: Engine(partial(with_tfopt, cache=True), (Frozen, Jitted), ("tfopt",), True),
     "tensorflow": Engine(with_tensorflow, (Frozen,), ("tensorflow",)),
     "tensorflow-xla": Engine(partial(with_tensorflow, xla=True), (Frozen,), ("tensorflow",)),
-    "onnxruntime": Engine(with_onnx_runtime, (Frozen,), ("onnxruntime", "tf2onnx")),
+    "onnxruntime": Engine(with_onnx_runtime, (Frozen,), ("onnxruntime", "tf2onnx"), True),
     "jax-xla": Engine(with_jax, (Jitted,), ("jax",)),
     "iree": Engine(with_iree, (Jitted,), ("iree",)),
 }

@@ -1,86 +1,68 @@
-"""Time tfopt beside each installed peer, and print the ratios as a Markdown table. Linux only."""
+"""Race tfopt against each installed peer, and print Markdown tables. Linux only."""
 
 import argparse
-import multiprocessing
 import os
 import statistics
 import sys
-import time
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
-from typing import Any
+import tempfile
+from collections.abc import Sequence
 
-import numpy as np
-from engines import ENGINES, OURS
-from workloads import WORKLOADS, build, random_arrays
+from engines import CACHED, ENGINES, OURS
+from harness import Figures, built, measure, print_header, print_row
+from workloads import WORKLOADS
 
-FOLDER = Path(__file__).with_name("built")
-TOLERANCE = 1e-3  # of the largest expected value
-FEWEST_CALLS = 7
-
-Times = dict[str, float | None]
-"""Seconds per call by engine, or None where it failed."""
+Race = dict[str, Figures | None]
+"""By engine, with None where it failed."""
 
 
-def isolated(function: Callable[..., Any], *arguments: Any, cores: int | None = None) -> Any:
-    """Call a function in a new process that is pinned, from its start, to so many cores."""
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(allowed)[:cores])
-    try:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            return process.submit(function, *arguments).result()
-    finally:
-        os.sched_setaffinity(0, allowed)
-
-
-def measure(name: str, engine: str, threads: int, seconds: float) -> float:
-    """Check the engine's answer, then give the median time of a call."""
-    workload, folder = WORKLOADS[name], FOLDER / name
-    call = ENGINES[engine].prepare(folder / workload.MODEL, random_arrays(workload.shapes), threads)
-    for got, expected in zip(call(), np.load(folder / "expected.npz").values(), strict=True):
-        allowed = TOLERANCE * np.abs(expected).max()
-        np.testing.assert_allclose(np.asarray(got), expected, rtol=0, atol=allowed, strict=True)
-    times, stop = list[float](), time.perf_counter() + seconds
-    while len(times) < FEWEST_CALLS or time.perf_counter() < stop:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
-
-
-def race(name: str, engines: Sequence[str], threads: int, rounds: int, seconds: float) -> Times:
+def race(name: str, engines: Sequence[str], threads: int, rounds: int, seconds: float) -> Race:
     """The engines take turns, so that a slow spell of the machine hits them all."""
-    medians = {e: list[float]() for e in engines if isinstance(WORKLOADS[name], ENGINES[e].kinds)}
-    failed = set[str]()
-    for engine in list(medians) * rounds:
-        if engine not in failed:
-            try:
-                median = isolated(measure, name, engine, threads, seconds, cores=threads)
-                medians[engine].append(median)
-            except Exception as error:
-                print(f"{engine} failed on {name}: {error}", file=sys.stderr)
-                failed.add(engine)
-    return {engine: None if engine in failed else min(medians[engine]) for engine in medians}
+    workload, failed = WORKLOADS[name], set[str]()
+    model = built(name, workload)
+    runs = {e: list[Figures]() for e in engines if isinstance(workload, ENGINES[e].kinds)}
+    for engine in list(runs) * rounds:
+        try:
+            if engine in failed:
+                continue
+            if ENGINES[engine].leaves_files and not runs[engine]:
+                measure(engine, workload, model, threads, seconds=0)
+            runs[engine].append(measure(engine, workload, model, threads, seconds))
+        except Exception as error:
+            print(f"{engine} failed on {name}: {error}", file=sys.stderr)
+            failed.add(engine)
+    return {
+        engine: None if engine in failed else Figures(*map(min, zip(*all_runs, strict=True)))
+        for engine, all_runs in runs.items()
+    }
 
 
-def cells(times: Times, peers: Sequence[str]) -> list[str]:
-    """tfopt's time, then each peer's and the best peer's as a multiple of it."""
-    if (ours := times[OURS]) is None:
+def speedups(figures: Race) -> dict[str, float]:
+    """Each peer's time as a multiple of tfopt's."""
+    ours, peers = figures[OURS], figures.keys() - {OURS, CACHED}
+    return {peer: theirs.call / ours.call for peer in peers if ours and (theirs := figures[peer])}
+
+
+def speed_cells(figures: Race, peers: Sequence[str]) -> list[str]:
+    if (ours := figures[OURS]) is None:
         return ["failed", *[""] * (len(peers) + 1)]
-    ratios = {peer: time / ours for peer in peers if (time := times.get(peer))}
-    shown = {peer: "failed" for peer in times} | {p: f"{r:.2f}" for p, r in ratios.items()}
+    ratios = speedups(figures)
+    shown = dict.fromkeys(figures, "failed") | {peer: f"{r:.2f}" for peer, r in ratios.items()}
     best = f"**{min(ratios.values()):.2f}**" if ratios else ""
-    return [f"{ours * 1000:.4g}", *(shown.get(peer, "") for peer in peers), best]
+    return [f"{ours.call * 1000:.4g}", *(shown.get(peer, "") for peer in peers), best]
 
 
-def print_row(texts: Iterable[object]) -> None:
-    print(f"| {' | '.join(map(str, texts))} |", flush=True)
+def print_costs(
+    caption: str, cell: str, races: dict[tuple[str, int], Race], engines: Sequence[str]
+) -> None:
+    print_header(caption, ["Workload", "Threads", *engines])
+    for key, figures in races.items():
+        shown = {engine: cell.format(x) if x else "failed" for engine, x in figures.items()}
+        print_row([*key, *(shown.get(engine, "") for engine in engines)])
 
 
 def parse_flags() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    installed = [name for name, engine in ENGINES.items() if name != OURS and engine.is_installed]
+    installed = [e for e in ENGINES if e not in (OURS, CACHED) and ENGINES[e].is_installed]
     add = parser.add_argument
     add("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     add("--peers", nargs="*", choices=installed, default=installed)
@@ -96,24 +78,26 @@ def parse_flags() -> argparse.Namespace:
 
 
 def main() -> int:
-    flags, status = parse_flags(), 0
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    flags, races = parse_flags(), dict[tuple[str, int], Race]()
+    engines = [OURS, CACHED, *flags.peers]
     for name in flags.workloads:
-        if not (FOLDER / name).exists():
-            print(f"building {name}", file=sys.stderr)
-            try:
-                isolated(build, name, FOLDER / name)
-            except ImportError as error:
-                sys.exit(f"cannot build {name}: {error}; install the `peers` extra")
-    header = ["Workload", "Threads", "tfopt, ms", *flags.peers, "Best peer"]
-    print_row(header)
-    print_row(["---", *["--:"] * (len(header) - 1)])
+        built(name, WORKLOADS[name])
+    titles = ["Workload", "Threads", "tfopt, ms", *flags.peers, "Best peer"]
+    print_header("A call, and each peer's time as a multiple of tfopt's:", titles)
     for name in flags.workloads:
         for threads in flags.threads:
-            times = race(name, [OURS, *flags.peers], threads, flags.rounds, flags.seconds)
-            print_row([name, threads, *cells(times, flags.peers)])
-            status |= times[OURS] is None
-    return status
+            with tempfile.TemporaryDirectory() as os.environ["TFOPT_CACHE_DIR"]:
+                figures = race(name, engines, threads, flags.rounds, flags.seconds)
+            races[name, threads] = figures
+            print_row([name, threads, *speed_cells(figures, flags.peers)])
+    for threads in flags.threads:
+        ratios = [speedups(races[name, threads]).values() for name in flags.workloads]
+        if all(ratios):
+            mean = statistics.geometric_mean(map(min, ratios))
+            print_row(["Geometric mean", threads, "", *[""] * len(flags.peers), f"**{mean:.2f}**"])
+    print_costs("Seconds to the first result:", "{0.first_result:.2f}", races, engines)
+    print_costs("Peak memory, MB:", "{0.megabytes:.0f}", races, engines)
+    return not all(figures[OURS] and figures[CACHED] for figures in races.values())
 
 
 if __name__ == "__main__":
