@@ -77,6 +77,8 @@ def _declare(module: ir.Module, op: llvm.FuncOp) -> ir.Function:
     set.add(function.attributes, _FLUSHES)  # llvmlite's own method refuses what it does not know
     if "no_inline" in op.attributes or op.no_inline:
         function.attributes.add("noinline")
+    elif "always_inline" in op.attributes:
+        function.attributes.add("alwaysinline")
     for argument, attributes in zip(function.args, op.arg_attrs or (), strict=False):
         if "llvm.noalias" in attributes.data:
             argument.add_attribute("noalias")
@@ -101,3 +103,13 @@ def _define(function: ir.Function, op: llvm.FuncOp) -> None:
                 )
             else:
                 convert_op(inner, builder, values, blocks)
+            if extra.UNROLL in inner.attributes:
+                builder.block.instructions[-1].set_metadata("llvm.loop", _unrolled(function.module))
+
+
+def _unrolled(module: ir.Module) -> ir.MDValue:
+    """Asks for a loop to be unrolled fully. LLVM knows such a node by its naming itself first."""
+    request = module.add_metadata(["llvm.loop.unroll.full"])
+    node = ir.MDValue(module, [request], name=str(len(module.metadata)))
+    node.operands = node, request
+    return node

@@ -14,6 +14,9 @@ from xdsl.irdl import (
 from xdsl.traits import Pure
 
 
+UNROLL = "tfopt.unroll"  # on the branch that closes a loop
+
+
 @irdl_op_definition
 class FCmpOp(IRDLOperation):
     name = "llvm.fcmp"

@@ -62,6 +62,7 @@ from tfopt.dialects.loop.memory import (
     Data,
     Indexed,
     Load,
+    Local,
     Offset,
     Prefetch,
     Store,
@@ -74,7 +75,7 @@ Loop = Dialect(
     "loop",
     [
         *(Parallel, Reduce, For, While, Switch, Yield, Clock),
-        *(Data, View, Offset, Load, Store, Prefetch),
+        *(Data, Local, View, Offset, Load, Store, Prefetch),
         *(Constant, Compare, Select, Convert, Bitcast, Broadcast, Lanes, Combine),
         *(Add, Sub, Mul, Div, Rem, IntPow, ShiftRem, Max, Min, Floor, Ceil, RoundEven),
         *(And, Or, Xor, ShiftLeft, ShiftRight, Popcnt, LeadingZeros),

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 from xdsl.dialects.builtin import I64, IntegerAttr, MemRefType, i64
 from xdsl.ir import Attribute, SSAValue
@@ -56,6 +56,21 @@ class Data(CheckedOp):
         value = Elements.of(parse_dense(parser)[1])
         type = buffer_type(Spec.of(value.type))
         return cls.create(result_types=[type], properties={"value": value})
+
+
+@irdl_op_definition
+class Local(CheckedOp):
+    """A small buffer of the function's own, which can be kept in registers."""
+
+    name = "loop.local"
+    result = result_def(MemRefType)
+    assembly_format = "attr-dict `:` type($result)"
+
+    MOST_BYTES: ClassVar[int] = 256
+
+    def check(self) -> None:
+        size = Spec.of(self.result).nbytes
+        require(size <= self.MOST_BYTES, f"it may have {self.MOST_BYTES} bytes at most")
 
 
 @irdl_op_definition

@@ -17,9 +17,10 @@ from tfopt.errors import Error, require, within
 from tfopt.lowering.hlo_to_loop import elements
 from tfopt.lowering.hlo_to_loop.kernel import build_kernel, fingerprint
 from tfopt.transforms.hlo.copies import require_no_copies
-from tfopt.transforms.hlo.storage import Storage
+from tfopt.transforms.hlo.storage import Storage, steps
 
 _BYTE = np.dtype("int8")
+_MOST_LOCALS = 256  # a thread's stack can be small
 
 
 class _Place(NamedTuple):
@@ -40,6 +41,7 @@ class ProgramLowering:
         for value, argument in zip(ends, self._entry.args, strict=False):
             # A variable comes twice, and stays in its first buffer.
             self._places.setdefault(self._storage[value], _Place(argument))
+        self._make_locals()
         self._views: dict[Hashable, SSAValue] = {}
         self._kernels: dict[Hashable, func.FuncOp] = {}
 
@@ -48,6 +50,17 @@ class ProgramLowering:
         self._entry.add_op(func.ReturnOp())
         main = func.FuncOp("main", (self._entry.arg_types, []), Region(self._entry))
         return [*self._kernels.values(), main]
+
+    def _make_locals(self) -> None:
+        """The small tensors that a loop writes stay out of the arena, and so out of memory."""
+        loops = (op for op in steps(self._source) if isinstance(op, hlo.While))
+        written = (op for each in loops for region in each.regions for op in steps(region.block))
+        results = (x for op in written if isinstance(op, hlo.Fusion) for x in op.results)
+        hosts = dict.fromkeys(self._storage[x] for x in results)
+        small = [x for x in hosts if 0 < Spec.of(x).nbytes <= loop.Local.MOST_BYTES]
+        for host in [x for x in small if x not in self._places][:_MOST_LOCALS]:
+            local = loop.Local.create(result_types=[loop.buffer_type(Spec.of(host))])
+            self._places[host] = _Place(elements.append(self._entry, local))
 
     def _lower_block(self, source: Block, block: Block) -> None:
         for op in list(source.ops)[:-1]:

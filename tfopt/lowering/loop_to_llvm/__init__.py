@@ -3,19 +3,23 @@
 from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import SSAValue
 from xdsl.rewriter import Rewriter
 
 from tfopt import targets
+from tfopt.dialects import loop
 from tfopt.dialects.module import entry, functions, is_on_tensors, require_buffer_signature
 from tfopt.errors import require
 from tfopt.lowering.loop_to_llvm import denormals
 from tfopt.lowering.loop_to_llvm.bodies import FunctionLowering, Output, symbol
-from tfopt.lowering.loop_to_llvm.code import POINTER, Code
+from tfopt.lowering.loop_to_llvm.code import POINTER, Code, Inlining
 from tfopt.runtime.executable import ENTRY
 from tfopt.transforms.loop.analysis import executions
 from tfopt.transforms.passes import Pass
 
-_TINY_OPS = 100  # a kernel that runs fewer is worth inlining, so that its values stay in registers
+_TINY_OPS = 100  # a kernel that runs fewer costs about as much as its call
+_SMALL_OPS = 500  # and with fewer than these, as much as passing its operands through memory
 
 
 @dataclass(frozen=True)
@@ -31,14 +35,12 @@ class LowerLoopToLlvm(Pass):
             return
         require_buffer_signature(module)
         main, output = entry(module), Output(targets.named(self.target))
+        in_registers = _users_of_locals(main)
         for function in sources:
             require(len(function.body.blocks) == 1, "a function must be a single block")
-            work = sum(times for _, times in executions(function.body.block))
-            name, is_tiny = (
-                symbol(function.sym_name.data),
-                function is not main and work < _TINY_OPS,
-            )
-            lowering = FunctionLowering(output, name, function.args, may_inline=is_tiny)
+            name = function.sym_name.data
+            inlining = Inlining.NEVER if function is main else _inlining(function, in_registers)
+            lowering = FunctionLowering(output, symbol(name), function.args, inlining=inlining)
             lowering.lower_block(function.body.block)
             lowering.finish()
 
@@ -51,3 +53,21 @@ class LowerLoopToLlvm(Pass):
         module.body.block.add_ops(
             [*output.globals, *output.imports.values(), *output.functions, code.finish()]
         )
+
+
+def _users_of_locals(main: FuncOp) -> set[str]:
+    """The kernels that are called with a local buffer."""
+
+    def is_local(buffer: SSAValue) -> bool:
+        op = buffer.owner
+        return is_local(op.source) if isinstance(op, loop.View) else isinstance(op, loop.Local)
+
+    calls = (op for op in main.walk() if isinstance(op, CallOp))
+    return {op.callee.string_value() for op in calls if any(map(is_local, op.operands))}
+
+
+def _inlining(kernel: FuncOp, in_registers: set[str]) -> Inlining:
+    work = sum(times for _, times in executions(kernel.body.block))
+    if work < _SMALL_OPS and kernel.sym_name.data in in_registers:
+        return Inlining.DISSOLVED
+    return Inlining.ALLOWED if work < _TINY_OPS else Inlining.NEVER

@@ -9,7 +9,7 @@ from functools import partial
 
 from xdsl.dialects import func, llvm
 from xdsl.dialects.builtin import i8, i32, i64
-from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 
 from tfopt.dialects import loop
 from tfopt.dialects.base import describe
@@ -19,7 +19,7 @@ from tfopt.dialects.types import Spec
 from tfopt.errors import Error
 from tfopt.lowering.loop_to_llvm import denormals, memory
 from tfopt.lowering.loop_to_llvm.arithmetic import any_lane, lower_arithmetic, lower_constant
-from tfopt.lowering.loop_to_llvm.code import POINTER, Code, convert_type
+from tfopt.lowering.loop_to_llvm.code import POINTER, VOID, Code, Inlining, convert_type
 from tfopt.lowering.loop_to_llvm.rare import group_by_need
 from tfopt.runtime.pool import PARALLEL_FOR
 from tfopt.targets import CACHE_LINE, Target
@@ -59,19 +59,19 @@ class FunctionLowering:
         name: str,
         arguments: Sequence[SSAValue],
         extra: int = 0,
-        may_inline: bool = False,
+        inlining: Inlining = Inlining.NEVER,
+        result: Attribute = VOID,
     ) -> None:
         self._output, self._name = output, name
-        self.code = Code(
-            name, [POINTER, *(convert_type(x.type) for x in arguments), *[i64] * extra]
-        )
-        self.code.isolate(may_inline)
+        inputs = [POINTER, *(convert_type(x.type) for x in arguments), *[i64] * extra]
+        self.code = Code(name, inputs, result)
+        self.code.isolate(inlining)
         self._team, *own = self.code.arguments
         self._values: dict[SSAValue, SSAValue] = dict(zip(arguments, own, strict=False))
         self._addresses = ChainMap[Hashable, SSAValue]()  # a map per open loop
 
-    def finish(self) -> None:
-        self._output.functions.append(self.code.finish())
+    def finish(self, result: SSAValue | None = None) -> None:
+        self._output.functions.append(self.code.finish(result))
 
     def lower_block(self, block: Block) -> None:
         self._lower_all(list(block.ops))
@@ -85,13 +85,19 @@ class FunctionLowering:
                 self._lower(op)
 
     def _branch(self, rarely: Operation, work: Sequence[Operation]) -> None:
-        """Do the work for a rare choice, and the choosing, only if some lane calls for it."""
-        condition, _, usual = rarely.operands
+        """Do the work for a rare choice, and the choosing, only if some lane calls for it.
+
+        It is a function of its own, so that it takes no registers from the usual path.
+        """
+        (condition, _, usual), captured = rarely.operands, _captured([*work, rarely])
+        name, type = f"{self._name}.rare{len(self._output.functions)}", convert_type(usual.type)
+        part = FunctionLowering(self._output, name, captured, result=type)
+        part._lower_all(work)
+        part._lower(rarely)
+        part.finish(part._values[rarely.results[0]])
 
         def choose() -> SSAValue:
-            self._lower_all(work)
-            self._lower(rarely)
-            return self._values[rarely.results[0]]
+            return self.code.call(name, self._team, *map(self._value, captured), type=type)
 
         is_needed = any_lane(self.code, self._value(condition), lanes_of(condition.type))
         self._values[rarely.results[0]] = self.code.rarely(is_needed, choose, self._value(usual))
@@ -131,6 +137,8 @@ class FunctionLowering:
                 code.switch(self._value(op.index), branches)
             case loop.Clock():
                 result = self._now()
+            case loop.Local():
+                result = code.stack(Spec.of(op.result).nbytes)
             case loop.View():
                 result = code.offset(self._value(op.source), op.offset.value.data, i8)
             case loop.Data():
@@ -201,7 +209,7 @@ class FunctionLowering:
 
     def _fork(self, nest: loop.Nest) -> None:
         """Hand the pool a task, a context with what the nest uses, and the number of iterations."""
-        code, output, captured = self.code, self._output, _captured(nest)
+        code, output, captured = self.code, self._output, _captured([nest])
         name = f"{self._name}.task{len(output.functions)}"
         part = FunctionLowering(output, f"{name}.part", captured, extra=2)
         iterations = part._share(nest)
@@ -249,9 +257,9 @@ def symbol(function: str) -> str:
     return f"tfopt.{function}"
 
 
-def _captured(nest: loop.Nest) -> list[SSAValue]:
-    """The values from outside that a nest uses, other than constants."""
-    ops = list(nest.walk())
+def _captured(roots: Sequence[Operation]) -> list[SSAValue]:
+    """The values from outside that some ops use, other than constants."""
+    ops = [op for root in roots for op in root.walk()]
     inside: set[SSAValue] = {value for op in ops for value in op.results}
     inside.update(argument for op in ops if isinstance(op, loop.Nest) for argument in op.block.args)
     used = dict.fromkeys(operand for op in ops for operand in op.operands)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Hashable, Sequence
+from enum import Enum
 from typing import Any
 
 from xdsl.dialects import llvm
@@ -63,6 +64,12 @@ def _mask(lanes: tuple[int, ...]) -> Attribute:
     return DenseArrayBase.from_list(i32, lanes)
 
 
+class Inlining(Enum):
+    NEVER = "no_inline"
+    ALLOWED = "inline_hint"
+    DISSOLVED = "always_inline"  # with loops unrolled and no masks, so LLVM sees every address
+
+
 class Code:
     def __init__(
         self, name: str, inputs: Sequence[Attribute], output: Attribute = VOID, public: bool = False
@@ -71,7 +78,7 @@ class Code:
             arg_types=inputs
         )  # holds the constants, so that all blocks can share them
         self.block = Block()
-        self.arguments = self._entry.args
+        self.arguments, self.is_dissolved = self._entry.args, False
         self._constants: dict[Hashable, SSAValue] = {}
         self._entry.add_op(llvm.BrOp(self.block))
         self.function = llvm.FuncOp(
@@ -81,12 +88,12 @@ class Code:
             body=Region([self._entry, self.block]),
         )
 
-    def isolate(self, may_inline: bool) -> None:
-        """Promise that the function's pointers do not overlap, and keep it out of its callers."""
+    def isolate(self, inlining: Inlining) -> None:
+        """Promise that the function's pointers do not overlap, and say if it joins its callers."""
         flags = [{"llvm.noalias": UnitAttr()} if x.type == POINTER else {} for x in self.arguments]
         self.function.properties["arg_attrs"] = ArrayAttr([DictionaryAttr(f) for f in flags])
-        if not may_inline:
-            self.function.attributes["no_inline"] = UnitAttr()
+        self.function.attributes[inlining.value] = UnitAttr()
+        self.is_dissolved = inlining == Inlining.DISSOLVED
 
     def add(self, op: Operation) -> SSAValue:
         """Append an op. Returns its result, if it has one."""
@@ -190,9 +197,10 @@ class Code:
         state = body(head.args[0], head.args[1:])
         following = self.op(llvm.AddOp, head.args[0], self.constant(1))
         exit = Block()
-        self.add(
-            llvm.CondBrOp(self.compare("ult", following, end), head, [following, *state], exit, [])
-        )
+        more = self.compare("ult", following, end)
+        self.add(latch := llvm.CondBrOp(more, head, [following, *state], exit, []))
+        if self.is_dissolved:
+            latch.attributes[extra.UNROLL] = UnitAttr()
         self._continue_in(exit)
         return state
 

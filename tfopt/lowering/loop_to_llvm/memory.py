@@ -20,6 +20,11 @@ def load(code: Code, pointer: SSAValue, type: Attribute) -> SSAValue:
     held = vector_of(stored_element(type), lanes_of(convert_type(type)))
     if (mask := _mask(code, pointer, type)) is None:
         value = code.load(pointer, held, dtype_of(type).itemsize)
+    elif code.is_dissolved and not lanes_of(pointer.type):
+        used = vector_of(stored_element(type), lanes := lanes_of(type) or 0)
+        value = code.load(pointer, used, dtype_of(type).itemsize)
+        spread = [min(lane, lanes) for lane in range(lanes_of(held) or 0)]
+        value = code.shuffle(value, code.zero(used), spread)
     else:
         name = "gather" if lanes_of(pointer.type) else "load"
         value = code.intrinsic(
@@ -36,6 +41,9 @@ def store(code: Code, value: SSAValue, pointer: SSAValue, type: Attribute) -> No
         value = code.op(llvm.ZExtOp, value, type=held)
     if (mask := _mask(code, pointer, type)) is None:
         code.store(value, pointer, dtype_of(type).itemsize)
+    elif code.is_dissolved and not lanes_of(pointer.type):
+        used = code.shuffle(value, value, range(lanes_of(type) or 0))
+        code.store(used, pointer, dtype_of(type).itemsize)
     else:
         name = "scatter" if lanes_of(pointer.type) else "store"
         code.intrinsic(

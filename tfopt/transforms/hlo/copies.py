@@ -14,8 +14,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from tfopt.dialects import hlo
+from tfopt.dialects import hlo, loop
 from tfopt.dialects.module import block_of, captured, needs, terminator, updated_in_place
+from tfopt.dialects.types import Spec
 from tfopt.errors import Error
 from tfopt.transforms.hlo.storage import origin, overwritten, unreshaped
 from tfopt.transforms.passes import TensorPass
@@ -32,8 +33,18 @@ class InsertCopies(TensorPass):
     name = "insert-copies"
 
     def run_on(self, function: FuncOp) -> None:
+        _free_small_state(function.body.block)
         _protect(function.body.block, _copy)
         remove_dead_ops(function.body.block)
+
+
+def _free_small_state(block: Block) -> None:
+    """A loop that worked in the caller's buffer could not keep its state in registers."""
+    end, variables = terminator(block), updated_in_place(block)
+    for position, value in enumerate(end.operands):
+        is_state = isinstance(unreshaped(value).owner, hlo.While) and position not in variables
+        if is_state and Spec.of(value).nbytes <= loop.Local.MOST_BYTES:
+            _copy(end, position)
 
 
 def require_no_copies(block: Block) -> None:

@@ -142,13 +142,19 @@ def _sums(loop: hlo.While) -> Iterator[tuple[int, hlo.DotGeneral]]:
     """The parts of the state that only have a product added, each with that product."""
     body = loop.body.block
     products = set(_products(body))
-    for index, (total, following) in enumerate(zip(body.args, hlo.returned(loop.body), strict=True)):
+    for index, (total, following) in enumerate(
+        zip(body.args, hlo.returned(loop.body), strict=True)
+    ):
         add = following.owner
         is_private = total.has_one_use() and following.has_one_use()
         if not (isinstance(add, hlo.Add) and total in add.operands and is_private):
             continue
         term = add.operands[add.operands[0] is total]
-        if term.owner in products and term.has_one_use() and not loop.condition.block.args[index].uses:
+        if (
+            term.owner in products
+            and term.has_one_use()
+            and not loop.condition.block.args[index].uses
+        ):
             assert isinstance(term.owner, hlo.DotGeneral)
             yield index, term.owner
 
