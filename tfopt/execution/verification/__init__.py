@@ -32,11 +32,12 @@ _ROUNDING = Tolerance(1000, 16)
 _MOST_TRIPS = 1000  # on a made-up input, which may well keep a loop from ending
 
 
-@dataclass
+@dataclass(eq=False)
 class _Trial:
     words: str
     inputs: Sample
     outcome: Outcome  # as of the last pass
+    trips: int | None  # the most that a loop may make
 
 
 class Verifier:
@@ -61,9 +62,9 @@ class Verifier:
         for words, made in samples(missing) if missing else [("the given inputs", [])]:
             rest = iter(made)
             inputs = [given[n] if n in given else next(rest) for n in range(len(ends.inputs))]
+            inputs, trips = ends.bind(inputs, {}), _MOST_TRIPS if made else None
             with contextlib.suppress(Endless):
-                outcome = outcome_of(module, ends.bind(inputs, {}), _MOST_TRIPS if made else None)
-                self._trials.append(_Trial(words, ends.bind(inputs, {}), outcome))
+                self._trials.append(_Trial(words, inputs, outcome_of(module, inputs, trips), trips))
         advice = "; give inputs with --input" * bool(missing)
         require(self._trials, f"a loop makes over {_MOST_TRIPS} trips on every input{advice}")
         if all(trial.outcome.error for trial in self._trials):
@@ -84,8 +85,13 @@ class Verifier:
 
     def _compare(self, step: Pass, before: ModuleOp, after: ModuleOp) -> None:
         notes: list[str] = []
-        for trial in self._trials:
-            outcome = outcome_of(after, trial.inputs)
+        for trial in list(self._trials):
+            try:
+                outcome = outcome_of(after, trial.inputs, trial.trips)
+            except Endless:  # an expansion may have made the loop
+                self._say(f"{trial.words} keep a loop going after --{step.name}, so are left out")
+                self._trials.remove(trial)
+                continue
             if trial.outcome.is_random and is_graph(before) and not is_graph(after):
                 notes.append(f"--{step.name} is not checked, as it renews the random numbers")
             elif found := self._difference(step, trial.outcome, outcome):
@@ -113,13 +119,13 @@ class Verifier:
             for function in functions(module):
                 function.update_function_type()
             verify(module)
-            outcome = outcome_of(_raised(module), trial.inputs)
+            outcome = outcome_of(_raised(module), trial.inputs, trial.trips)
             return self._difference(step, trial.outcome, outcome) is not None
 
         fired = _replay(step, before.clone(), None)
         try:
             count = bisect.bisect_left(range(len(fired)), True, key=has_changed)
-        except Error:  # the pass cannot be stopped half way
+        except (Error, Endless):  # the pass cannot be stopped half way
             return None
         return fired[count - 1] if count else None
 
