@@ -7,7 +7,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import metadata
 
 import numpy as np
@@ -20,6 +20,7 @@ from tfopt.errors import Error, require, within
 from tfopt.formats import files
 from tfopt.formats.binding import bind_inputs
 from tfopt.runtime.signature import Signature
+from tfopt.tools import progress
 from tfopt.transforms.numerics import LEVELS
 from tfopt.transforms.options import resolve
 
@@ -34,6 +35,7 @@ def command(body: Callable[[list[str]], None]) -> Callable[..., int]:
     def main(arguments: Arguments = None) -> int:
         if arguments is None:  # the process is ours: spare the collector all that was imported
             gc.freeze()
+        progress.start_clock()
         try:
             body(list(sys.argv[1:] if arguments is None else arguments))
             sys.stdout.flush()
@@ -49,8 +51,19 @@ def command(body: Callable[[list[str]], None]) -> Callable[..., int]:
     return main
 
 
-def parser_for(name: str, description: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(name, description=description, allow_abbrev=False)
+def parser_for(
+    name: str, description: str, examples: Mapping[str, str] = {}
+) -> argparse.ArgumentParser:
+    """`examples` are for --help: a command's arguments, and what it then does."""
+    lines = [f"  {name} {arguments}\n      {effect}" for arguments, effect in examples.items()]
+    parser = argparse.ArgumentParser(
+        name,
+        usage="%(prog)s [options] [model]",
+        description=description,
+        epilog="\n".join(["examples:", *lines]) if lines else None,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
     parser.add_argument("--version", action="version", version=metadata.version("tfopt"))
     add = parser.add_argument_group("the model").add_argument
     add(
@@ -102,7 +115,8 @@ def load_model(flags: argparse.Namespace) -> ModuleOp:
         if bound:
             bind_inputs(module, bound)
     else:
-        module = files.load(flags.model, *ends, tags=flags.tags, bind=bound or None)
+        with progress.shown(f"Loading {flags.model}"):
+            module = files.load(flags.model, *ends, tags=flags.tags, bind=bound or None)
     with within(name_of(module)):
         for name, shape in flags.shape:
             specialize(module, {Signature(input_ports(module), ()).position(name): shape})

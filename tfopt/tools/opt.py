@@ -12,24 +12,30 @@ from tfopt import lazy
 from tfopt.backends.saving import save
 from tfopt.dialects.base import name_of
 from tfopt.dialects.module import verify
-from tfopt.errors import Error, within
+from tfopt.errors import within
 from tfopt.formats import mlir
+from tfopt.tools import progress, steps
 from tfopt.tools.command import add_inputs, command, given_inputs, load_model, parser_for
 from tfopt.transforms.numerics import Numerics
-from tfopt.transforms.passes import Pass, Watcher, run_passes, watched_by
+from tfopt.transforms.passes import Pass, Watcher, run_passes
 from tfopt.transforms.reports import Notes, Remarks, Statistics, Timings
 
-cpu = lazy.Module("tfopt.backends.cpu")
-optimizer = lazy.Module("tfopt.transforms.optimizer")
 pipelines = lazy.Module("tfopt.tools.pipelines")
 summary = lazy.Module("tfopt.tools.summary")
 verification = lazy.Module("tfopt.execution.verification")
+
+_EXAMPLES = {
+    "--summary model.pb": "list its inputs, outputs and ops",
+    "-O model.pb -o smaller.pb": "optimize it, for TensorFlow to load",
+    "--constant-fold --remarks model.pb": "run one pass, and say which rewrites fired",
+    "-O --lower-to loop --shape image=1x28x28 model.pb": "print the loops of its kernels",
+}
 
 
 @command
 def main(arguments: list[str]) -> None:
     parser = _parser()
-    flags = parser.parse_args([_as_pipeline(argument, parser) for argument in arguments])
+    flags = steps.parse(parser, arguments)
     if flags.input and not flags.verify_each:
         parser.error("--input goes with --verify-each; --inputs names the tensors to feed")
     if flags.list_passes:
@@ -38,10 +44,7 @@ def main(arguments: list[str]) -> None:
     if flags.summary:
         print(*summary.summarize(flags), sep="\n")
         return
-    try:
-        passes = list(_passes(flags))
-    except Error as error:
-        parser.error(str(error))
+    passes = steps.chosen(parser, flags)
     module = load_model(flags)
     _run(passes, module, flags)
     if flags.output is None:
@@ -51,27 +54,9 @@ def main(arguments: list[str]) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = parser_for("tfopt", "Run passes on a model, in the order given, and print its MLIR.")
-    about = "--NAME or --NAME='option=value ...' runs one pass; --list-passes names them."
-    add = parser.add_argument_group("passes", about).add_argument
-    add("-O", dest="steps", action="append_const", const=("-O", ""), help="the default pipeline")
-    add(
-        "-p",
-        "--passes",
-        dest="steps",
-        action="append",
-        type=lambda text: ("-p", text),
-        metavar="'A,B{OPTION=1}'",
-        help="several passes",
-    )
-    add(
-        "--lower-to",
-        dest="steps",
-        action="append",
-        type=lambda stage: ("--lower-to", stage),
-        metavar="|".join(cpu.STAGES),
-        help="the compiler's passes, up to the end of a stage",
-    )
+    about = "Run passes on a model, in the order given, and print its MLIR."
+    parser = parser_for("tfopt", about, _EXAMPLES)
+    add = steps.add_flags(parser).add_argument
     parser.add_argument("--summary", action="store_true", help="describe the model instead")
     add("--list-passes", action="store_true", help="describe every pass")
     add("--print-after-all", action="store_true", help="print the IR after each pass, to stderr")
@@ -86,34 +71,14 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _as_pipeline(argument: str, parser: argparse.ArgumentParser) -> str:
-    """A pass's own flag is short for -p. argparse would take the file after it for its options."""
-    name, _, options = argument.removeprefix("--").partition("=")
-    is_unknown = argument.startswith("--") and f"--{name}" not in parser._option_string_actions
-    if is_unknown and name in pipelines.PASSES:
-        return f"--passes={name}{{{options}}}" if options else f"--passes={name}"
-    return argument
-
-
-def _passes(flags: argparse.Namespace) -> Iterator[Pass]:
-    options = dict(flags.option)
-    for step in flags.steps or ():
-        match step:
-            case "-O", _:
-                yield from optimizer.pipeline(options, flags.numerics)
-            case "-p", text:
-                yield from pipelines.parse(text, numerics=flags.numerics, target=flags.target)
-            case "--lower-to", stage:
-                yield from cpu.pipeline(flags.target, flags.numerics, stage, options=options)
-
-
 def _run(passes: list[Pass], module: ModuleOp, flags: argparse.Namespace) -> None:
     spoken = Remarks if flags.remarks else Notes
     kinds = [(True, spoken), (flags.stats, Statistics), (flags.time_passes, Timings)]
     reports = [kind() for is_wanted, kind in kinds if is_wanted]
     verifiers = [_verifier(module, flags)] if flags.verify_each else []
+    watchers = *verifiers, functools.partial(_check, flags.print_after_all), *reports
     try:
-        with watched_by(*verifiers, functools.partial(_check, flags.print_after_all), *reports):
+        with progress.shown("Running passes", *watchers, is_quiet=flags.print_after_all):
             run_passes(passes, module)
     finally:  # what led up to an error is of interest too
         for report in reports:

@@ -21,6 +21,10 @@ from tfopt.tools.command import add_inputs, command, given_inputs, load_model, p
 
 _BENCH_SECONDS = 1.0
 _BENCH_CALLS = 5  # at least
+_EXAMPLES = {
+    "model.pb --input image=cat.npy -o out.npz": "run it on an array, and save the outputs",
+    "model.pb --shape image=32x28x28 --random --bench": "time it on a made-up batch",
+}
 
 
 @command
@@ -58,7 +62,7 @@ def main(arguments: list[str]) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = parser_for("tfopt-run", "Compile a model, run it, and print its outputs.")
+    parser = parser_for("tfopt-run", "Compile a model, run it, and print its outputs.", _EXAMPLES)
     add = parser.add_argument_group("running").add_argument
     add_inputs(add, "the value of an input")
     add("--random", action="store_true", help="make up the other inputs, the same every time")
