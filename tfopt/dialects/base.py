@@ -120,6 +120,11 @@ def type_name(op: Operation) -> str:
     return to_python(opaque_type) if opaque_type else op.name.removeprefix("graph.")
 
 
+def source_of(op: Operation) -> str | None:
+    """The name of the node that `op` comes from, or else its line."""
+    return name_of(op) or whereabouts(op) or None
+
+
 def whereabouts(op: Operation) -> str:
     """Where the user finds `op` in the model, or "" if that is not known."""
     if isinstance(op.location, FileLineColLoc):

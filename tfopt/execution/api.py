@@ -49,11 +49,7 @@ def compile(
     `folder` is the only place where the graph's own ops may save and restore checkpoints.
     `timeout` is how many seconds an op waits for a queue or a mutex before the call fails.
     """
-    require(
-        threads is None or (isinstance(threads, int | np.integer) and threads > 0),
-        f"threads must be a positive integer, not {threads!r}",
-    )
-    team = int(min(threads or pool.available_threads(), pool.available_threads()))
+    team = team_size(threads)
     options = dict(options) if isinstance(options, Mapping) else options  # kept for new shapes
     kept = Cache.default() if cache else None
     settings = Settings(
@@ -77,6 +73,14 @@ def interpret(
 ) -> Program:
     """A program that runs a graph or HLO module as it is written, op by op in NumPy."""
     return interpreter.interpreted(module, options, folder, _seconds(timeout))
+
+
+def team_size(threads: int | None) -> int:
+    require(
+        threads is None or (isinstance(threads, int | np.integer) and threads > 0),
+        f"threads must be a positive integer, not {threads!r}",
+    )
+    return int(min(threads or pool.available_threads(), pool.available_threads()))
 
 
 def _seconds(timeout: float) -> float:

@@ -1,6 +1,6 @@
 """A module that is optimized and has its state, and is compiled as shapes become known."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp, UnknownLoc
@@ -21,14 +21,16 @@ from tfopt.runtime import HIDDEN
 from tfopt.runtime.executable import Executable, Results
 from tfopt.semantics.trace import require_runnable
 from tfopt.transforms.essentials import Essentials
-from tfopt.transforms.passes import run_passes
+from tfopt.transforms.passes import Pass, run_passes
 
 executors = lazy.Module("tfopt.execution.executor")
 
+BackEnd = Callable[[ModuleOp], Executable]
 
-def compiled(module: ModuleOp, settings: Settings) -> Program:
+
+def compiled(module: ModuleOp, settings: Settings, build: BackEnd | None = None) -> Program:
     state, host_ops = State(), set[str]()
-    model = Model(module, settings, state, host_ops)
+    model = Model(module, settings, state, host_ops, build)
     model.prepare()
     variables = Variables(state, model.frozen)
     return Program(model.signature, model.runner_for, variables, model.source, host_ops)
@@ -36,13 +38,18 @@ def compiled(module: ModuleOp, settings: Settings) -> Program:
 
 class Model:
     def __init__(
-        self, module: ModuleOp, settings: Settings, state: State, host_ops: set[str]
+        self,
+        module: ModuleOp,
+        settings: Settings,
+        state: State,
+        host_ops: set[str],
+        build: BackEnd | None = None,
     ) -> None:
         """Its variables go in `state`, and the types of the uncompiled ops in `host_ops`."""
         target = settings.target
         require(targets.runs_here(targets.named(target)), f"this machine cannot run {target} code")
         module = Essentials(settings.options, settings.numerics, settings.freeze).on_copy(module)
-        self.source, build = name_of(module), _BackEnd(settings)
+        self.source, build = name_of(module), build or _BackEnd(settings)
         with within(self.source):
             if modules.is_on_tensors(module):
                 require_runnable(module)
@@ -71,19 +78,24 @@ class Model:
         return self._code(arrays)
 
 
+def passes_for(settings: Settings) -> list[Pass]:
+    """From HLO to the LLVM dialect."""
+    return cpu.pipeline(
+        settings.target,
+        settings.numerics,
+        threaded=settings.threads > 1,
+        cores=settings.threads,
+        options=settings.options,
+        takes_graphs=False,
+    )
+
+
 class _BackEnd:
     """Turns a module of static shapes into code, or finds that in the cache."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._target = settings, targets.named(settings.target)
-        self._passes = cpu.pipeline(
-            settings.target,
-            settings.numerics,
-            threaded=settings.threads > 1,
-            cores=settings.threads,
-            options=settings.options,
-            takes_graphs=False,
-        )
+        self._passes = passes_for(settings)
 
     def __call__(self, module: ModuleOp) -> Executable:
         module.location = UnknownLoc()  # errors get the file's name from the caller

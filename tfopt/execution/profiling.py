@@ -1,28 +1,23 @@
 """Where a compiled model spends its time, kernel by kernel."""
 
+import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from xdsl.dialects import func
-from xdsl.dialects.builtin import FunctionType, ModuleOp, i64
-from xdsl.ir import Operation, SSAValue
+from xdsl.dialects.builtin import ModuleOp
 
-from tfopt.backends import cpu
-from tfopt.dialects import loop
-from tfopt.dialects import module as modules
-from tfopt.dialects.base import name_of
-from tfopt.dialects.loop import Index, Number
-from tfopt.dialects.types import INT64, Spec, dtype_of
-from tfopt.execution.api import compile
-from tfopt.transforms.essentials import Essentials
-from tfopt.transforms.loop.analysis import executions
-from tfopt.transforms.passes import run_passes
+from tfopt.dialects.types import Spec
+from tfopt.execution.api import Options, team_size
+from tfopt.execution.model import compiled
+from tfopt.execution.settings import Settings
+from tfopt.execution.stopwatches import Site, timed
+from tfopt.formats.disk import PathLike
+from tfopt.runtime import TIMEOUT
 
-_FLOPS: dict[type[Operation], int] = {
-    **dict.fromkeys((loop.Add, loop.Sub, loop.Mul, loop.Div, loop.Max, loop.Min, loop.Sqrt), 1),
-    **dict.fromkeys((loop.Fma, loop.ExactFma), 2),
-}
+_MOST_CALLS = 1000  # unless asked for: more would lower no minimum
 
 
 @dataclass(frozen=True)
@@ -34,62 +29,92 @@ class KernelProfile:
     seconds: float
     flops: int
     bytes: int  # each counted once per run, as if the caches were perfect
+    runs: int = 1
+    nodes: Sequence[str] = ()  # all that have an op in the kernel
+    ops: Sequence[str] = ()
+
+
+class Span(NamedTuple):
+    """The runs of a kernel in one call of compiled code, as if they followed each other."""
+
+    site: Site
+    runs: int
+    start: int  # in nanoseconds since the model was called
+    length: int
+
+
+@dataclass(frozen=True)
+class Profile:
+    kernels: Sequence[KernelProfile]  # each at its fastest, in the order in which they first ran
+    calls: int
+    seconds: float  # of the fastest call
+    spans: Sequence[Span]  # of that call
+    host_ops: Sequence[str]
+
+
+class Profiler:
+    """Its `program` is what `compile` gives for the same arguments, but for the stopwatches."""
+
+    def __init__(
+        self,
+        module: ModuleOp,
+        threads: int | None = None,
+        target: str = "cpu",
+        options: Options = None,
+        numerics: str = "default",
+        freeze: bool = True,
+        folder: PathLike | None = None,
+    ) -> None:
+        team, self._readings = team_size(threads), list[tuple[Sequence[Site], np.ndarray]]()
+        settings = Settings(team, target, options, numerics, freeze, folder, TIMEOUT, None)
+        self.program = compiled(module, settings, lambda part: timed(part, settings, self._hear))
+
+    def _hear(self, sites: Sequence[Site], rows: np.ndarray) -> None:
+        self._readings.append((sites, rows))
+
+    def measure(self, inputs: Sequence[np.ndarray], calls: int, seconds: float = 0) -> Profile:
+        """Make so many calls, and more for so many seconds. Each changes the model's state."""
+        least: dict[Site, tuple[int, int]] = {}
+        fastest, count, stop = None, 0, time.monotonic() + seconds
+        while fastest is None or count < calls or (count < _MOST_CALLS and time.monotonic() < stop):
+            length, spans = call = self._call(inputs)
+            fastest, count = call if fastest is None or length < fastest[0] else fastest, count + 1
+            lengths, runs = Counter[Site](), Counter[Site]()
+            for span in spans:
+                lengths[span.site] += span.length
+                runs[span.site] += span.runs
+            for site in runs:
+                total = lengths[site], runs[site]
+                least[site] = min(total, least.get(site, total))
+        kernels = [_totals(site, *total) for site, total in least.items()]
+        return Profile(kernels, count, fastest[0] / 1e9, fastest[1], self.program.host_ops)
+
+    def _call(self, inputs: Sequence[np.ndarray]) -> tuple[int, list[Span]]:
+        self._readings.clear()
+        origin = _now()
+        self.program(*inputs)
+        free = whole = _now() - origin
+        spans: list[Span] = []
+        # Backwards, each ending when its last run did or else where the next one begins.
+        for sites, rows in reversed(self._readings):
+            ran = [(site, *row) for site, row in zip(sites, rows.tolist(), strict=True) if row[0]]
+            for site, runs, length, end in reversed(sorted(ran, key=lambda row: row[-1])):
+                free = min(free, end - origin) - length
+                spans.append(Span(site, runs, free, length))
+        return whole, spans[::-1]
 
 
 def profile(
     module: ModuleOp, inputs: Sequence[np.ndarray], threads: int = 1, calls: int = 30
 ) -> list[KernelProfile]:
-    """The least time that each kernel takes in several calls. All shapes must be static."""
-    module = Essentials(None, "default", freeze=True).on_copy(module)
-    run_passes(cpu.pipeline("cpu", until="loop", threaded=threads > 1, cores=threads), module)
-    kernels = {function.sym_name.data: function for function in modules.functions(module)}
-    sites = [op for op in modules.entry(module).walk() if isinstance(op, func.CallOp)]
-    _add_stopwatches(module, sites)
-    program = compile(module, threads, cache=False)
-    totals = np.min([program(*inputs)[0] for _ in range(calls)], axis=0).tolist()
-    return [
-        _summary(site, kernels[site.callee.string_value()], runs, nanoseconds)
-        for site, (runs, nanoseconds) in zip(sites, totals, strict=True)
-    ]
+    """The least time that each kernel takes in several calls."""
+    return list(Profiler(module, threads).measure(inputs, calls).kernels)
 
 
-def _add_stopwatches(module: ModuleOp, sites: Sequence[func.CallOp]) -> None:
-    """Give the module a new first output, with the runs and the nanoseconds of each call site."""
-    main, ends, spec = (
-        modules.entry(module),
-        modules.signature(module),
-        Spec(INT64, (len(sites), 2)),
-    )
-    old = module.attributes[modules.TENSOR_TYPES]
-    assert isinstance(old, FunctionType)
-    new = FunctionType.from_lists(old.inputs.data, [spec.type, *old.outputs])
-    module.attributes[modules.TENSOR_TYPES] = new
-    modules.set_texts(module, modules.OUTPUTS, ["totals", *(port.name for port in ends.outputs)])
-    totals = main.body.block.insert_arg(loop.buffer_type(spec), len(old.inputs))
-    main.update_function_type()
-    main.body.block.insert_op_before(
-        zero := loop.Constant.make(0, INT64), next(iter(main.body.ops))
-    )
-    for row, site in enumerate(sites):
-        loop.before(site)(start := loop.Clock.create(result_types=[i64]))
-        insert = loop.after(site)
-        insert(stop := loop.Clock.create(result_types=[i64]))
-        elapsed = Number(stop.result, insert) - Number(start.result, insert)
-        for column, amount in enumerate((1, elapsed)):
-            place = Index(offset=2 * row + column)
-            loop.after(zero)(loop.Store.make([totals, zero.result], place))
-            insert(total := loop.Load.make([totals], place, [i64]))
-            insert(loop.Store.make([totals, (Number(total.value, insert) + amount).value], place))
+def _now() -> int:
+    return time.clock_gettime_ns(time.CLOCK_MONOTONIC)  # the clock that compiled code reads
 
 
-def _summary(site: func.CallOp, kernel: func.FuncOp, runs: int, nanoseconds: int) -> KernelProfile:
-    flops, touched = 0, dict[SSAValue, int].fromkeys(kernel.args, 0)
-    for op, times in executions(kernel.body.block):
-        if isinstance(op, loop.Access) and op.buffer in touched:
-            lanes = loop.lanes_of(op.value.type) or 1
-            touched[op.buffer] += times * lanes * dtype_of(op.value.type).itemsize
-        elif type(op) in _FLOPS and dtype_of(type_ := op.result_types[0]).kind == "f":
-            flops += times * (loop.lanes_of(type_) or 1) * _FLOPS[type(op)]
-    size = sum(min(count, Spec.of(buffer).nbytes) for buffer, count in touched.items())
-    buffers = list(map(Spec.of, site.operands))
-    return KernelProfile(name_of(site) or "", buffers, nanoseconds / 1e9, runs * flops, runs * size)
+def _totals(site: Site, nanoseconds: int, runs: int) -> KernelProfile:
+    node, work = next(iter(site.nodes), ""), (runs * site.flops, runs * site.bytes)
+    return KernelProfile(node, site.buffers, nanoseconds / 1e9, *work, runs, site.nodes, site.ops)

@@ -5,9 +5,12 @@ import statistics
 import time
 import zipfile
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from xdsl.dialects.builtin import ModuleOp
 
+from tfopt import lazy
 from tfopt.dialects.base import name_of
 from tfopt.dialects.module import is_on_tensors, signature
 from tfopt.dialects.types import Spec, kind
@@ -17,19 +20,29 @@ from tfopt.execution.program import Program
 from tfopt.formats.disk import replacing
 from tfopt.runtime.signature import Port, Signature, show
 from tfopt.semantics.trace import require_runnable
+from tfopt.tools import progress
 from tfopt.tools.command import add_inputs, command, given_inputs, load_model, parser_for
+
+if TYPE_CHECKING:
+    from tfopt.execution.profiling import Profiler
+
+profiles = lazy.Module("tfopt.tools.profiles")
+profiling = lazy.Module("tfopt.execution.profiling")
 
 _BENCH_SECONDS = 1.0
 _BENCH_CALLS = 5  # at least
 _EXAMPLES = {
     "model.pb --input image=cat.npy -o out.npz": "run it on an array, and save the outputs",
     "model.pb --shape image=32x28x28 --random --bench": "time it on a made-up batch",
+    "model.pb --random --profile --trace trace.json": "see which nodes take the time",
 }
 
 
 @command
 def main(arguments: list[str]) -> None:
-    flags = _parser().parse_args(arguments)
+    flags = (parser := _parser()).parse_args(arguments)
+    if (flags.profile or flags.trace) and (flags.interpret or flags.bench):
+        parser.error("--profile and --trace go with neither --interpret nor --bench")
     module = load_model(flags)
     given = given_inputs(module, flags)
     with within(name_of(module)):
@@ -37,28 +50,40 @@ def main(arguments: list[str]) -> None:
             require_runnable(module)  # first: no choice of inputs would help
         arrays = _arguments(signature(module), given, flags.random)
     start = time.perf_counter()
-    if flags.interpret:
-        program = interpret(module, dict(flags.option), folder=flags.folder)
-    else:
-        program = compile(
-            module,
-            flags.threads,
-            flags.target,
-            options=dict(flags.option),
-            numerics=flags.numerics,
-            cache=flags.cache,
-            freeze=flags.freeze,
-            folder=flags.folder,
-        )
-    results = program(*arrays)
+    with progress.shown("Interpreting" if flags.interpret else "Compiling"):
+        profiler = _profiler(module, flags) if flags.profile or flags.trace else None
+        program = profiler.program if profiler else _program(module, flags)
+        results = program(*arrays)
     first = time.perf_counter() - start
     for port, array in zip(program.outputs, results, strict=True):
         values = np.array2string(array, precision=6, suppress_small=True, threshold=64)
         print(f"{port.name}: {Spec(array.dtype, array.shape)}\n{values}")
     if flags.bench:
         _bench(program, arrays, first)
+    if profiler:
+        found = profiler.measure(arrays, _BENCH_CALLS, _BENCH_SECONDS)
+        if flags.profile:
+            print("", *profiles.table(found), sep="\n")
+        if flags.trace:
+            with replacing(flags.trace) as file:
+                file.write(profiles.trace(found).encode())
     if flags.output:
         _write(flags.output, {p.name: x for p, x in zip(program.outputs, results, strict=True)})
+
+
+def _program(module: ModuleOp, flags: argparse.Namespace) -> Program:
+    if flags.interpret:
+        return interpret(module, dict(flags.option), folder=flags.folder)
+    return compile(module, flags.threads, cache=flags.cache, **_settings(flags))
+
+
+def _profiler(module: ModuleOp, flags: argparse.Namespace) -> "Profiler":
+    return profiling.Profiler(module, flags.threads, **_settings(flags))
+
+
+def _settings(flags: argparse.Namespace) -> dict[str, Any]:
+    alike = {key: getattr(flags, key) for key in ("target", "numerics", "freeze", "folder")}
+    return {"options": dict(flags.option), **alike}
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -67,6 +92,8 @@ def _parser() -> argparse.ArgumentParser:
     add_inputs(add, "the value of an input")
     add("--random", action="store_true", help="make up the other inputs, the same every time")
     add("--bench", action="store_true", help="time repeated calls")
+    add("--profile", action="store_true", help="list each kernel's time, GFLOP/s and GB/s")
+    add("--trace", metavar="OUT.json", help="write the kernels of one call, for Perfetto")
     add("--threads", type=int, metavar="N", help="by default, one per core")
     add("--interpret", action="store_true", help="run the NumPy reference instead")
     add("--no-freeze", dest="freeze", action="store_false", help="keep every variable a variable")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from xdsl.dialects.builtin import I64, ArrayAttr, IntegerAttr
-from xdsl.ir import Block, BlockArgument, Region, SSAValue
+from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.irdl import (
     irdl_op_definition,
     opt_prop_def,
@@ -17,16 +17,18 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import IsolatedFromAbove, Pure
 
-from tfopt.dialects.base import CheckedOp, print_name
+from tfopt.dialects.base import CheckedOp, print_name, source_of
 from tfopt.dialects.hlo.base import HloOp, Return, require_region, returned
 from tfopt.dialects.hlo.elementwise import Elementwise
 from tfopt.dialects.hlo.indexing import DynamicUpdateSlice, Scatter, Sort
-from tfopt.dialects.hlo.movement import Concatenate, Pad, Reshape
+from tfopt.dialects.hlo.movement import BroadcastInDim, Concatenate, Pad, Reshape, Slice, Transpose
 from tfopt.dialects.types import Spec
 from tfopt.errors import require
 
 PLACERS = (Pad, Concatenate, DynamicUpdateSlice, Scatter, Sort)
 """Ops that are lowered by where their operands go, and so can only end a kernel."""
+
+_VIEWS = (BroadcastInDim, Reshape, Slice, Transpose)
 
 
 @irdl_op_definition
@@ -53,6 +55,23 @@ class Fusion(CheckedOp):
     @property
     def roots(self) -> Sequence[SSAValue]:
         return returned(self.body)
+
+    @property
+    def sources(self) -> list[str]:
+        """The nodes that have work in the kernel, the one that it is built around first."""
+        return list(dict.fromkeys(filter(None, map(source_of, [self, *self._workers]))))
+
+    @property
+    def main_ops(self) -> list[str]:
+        """What the kernel does, in a few words such as "convolution" and "add"."""
+        ops = sorted(self._workers, key=lambda op: isinstance(op, (Elementwise, Pad)))
+        return list(dict.fromkeys(op.name.partition(".")[2] for op in ops)) or ["copy"]
+
+    @property
+    def _workers(self) -> list[Operation]:
+        """The ops without the constants and the views, unless there are only views."""
+        ops = [op for op in self.body.ops if op.operands and op.results]
+        return [op for op in ops if not isinstance(op, _VIEWS)] or ops
 
     @property
     def updated(self) -> list[int]:
