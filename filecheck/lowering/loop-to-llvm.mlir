@@ -20,13 +20,16 @@ builtin.module attributes {tfopt.arena_bytes = 0 : i64, tfopt.type = (tensor<64x
   }
 
   // The division waits for the branch. The product does not, since both choices need it.
+  // CHECK-LABEL: llvm.func internal @tfopt.rare_work_waits.rare1(
+  // CHECK-NOT:   llvm.fmul
+  // CHECK:       llvm.fdiv
   // CHECK-LABEL: llvm.func internal @tfopt.rare_work_waits(
   // CHECK-NOT:   llvm.fdiv
   // CHECK:       llvm.fmul
   // CHECK-NOT:   llvm.fdiv
   // CHECK:       llvm.vector.reduce.or.v4i1
   // CHECK:       llvm.cond_br
-  // CHECK:       llvm.fdiv
+  // CHECK:       llvm.call @tfopt.rare_work_waits.rare1(
   // CHECK:       llvm.store
   func.func private @rare_work_waits(%x: !buffer, %y: !buffer) {
     %v = loop.load %x[0] : !buffer, vector<4xf32>

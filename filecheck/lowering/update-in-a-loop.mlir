@@ -1,13 +1,14 @@
-// A loop that reads one row and writes the next works in the caller's buffer, and copies nothing.
+// A loop that reads one row and writes the next works in place, in a local buffer as it is small.
 // RUN: tfopt -O --lower-to loop --target avx2 %s > %t.mlir
 // RUN: filecheck %s < %t.mlir
 // RUN: tfopt-run %t.mlir | filecheck %s --check-prefix=VALUES
 
 // CHECK:      func.func @main(%[[ROWS:\w+]]: memref<5x2xi32>, %arena: memref<{{\d?\d?\d}}xi8>)
+// CHECK:      loop.local : memref<5x2xi32>
 // CHECK:      loop.while {
 // CHECK:      } do {
 // CHECK-NOT:  memref<5x2xi32>, memref<5x2xi32>
-// CHECK:      func.return
+// CHECK:      loop.yield
 
 // VALUES:      {{\[\[}} 1  1]
 // VALUES-NEXT: [ 2  2]

@@ -16,6 +16,7 @@ from tfopt.runtime import native
 from tfopt.runtime.executable import Image, adapter
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.essentials import simplifiers
+from tfopt.transforms.hlo.alternation import PairTrips
 from tfopt.transforms.hlo.batch_norm import ExpandBatchNorm
 from tfopt.transforms.hlo.bitcasts import ExpandBitcasts
 from tfopt.transforms.hlo.blocks import LoopOverBlocks
@@ -92,6 +93,7 @@ def pipeline(
             *simplifiers(options, numerics),
             HoistProducts(target),
             SinkProducts(numerics),
+            PairTrips(),
             AssignLayouts(target),
             LoopOverBlocks(target, threads),
             Winograd(numerics, target),

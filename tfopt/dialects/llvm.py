@@ -13,7 +13,6 @@ from xdsl.irdl import (
 )
 from xdsl.traits import Pure
 
-
 UNROLL = "tfopt.unroll"  # on the branch that closes a loop
 
 

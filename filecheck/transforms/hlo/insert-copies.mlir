@@ -47,6 +47,7 @@ func.func @each_result_has_a_buffer_of_its_own(%x: !t) -> (!t, !t, !t) {
 // CHECK:         } do {
 // CHECK-COUNT-4: hlo.fusion
 // CHECK-NOT:     hlo.fusion
+// CHECK:         stablehlo.return {{%\w+}}, {{%\w+}}
 func.func @state_that_swaps_places_goes_through_copies(%x: !t, %more: tensor<i1>) -> !t {
   %r:2 = stablehlo.while(%a = %x, %b = %x) : !t, !t cond {
     stablehlo.return %more : tensor<i1>
@@ -56,11 +57,13 @@ func.func @state_that_swaps_places_goes_through_copies(%x: !t, %more: tensor<i1>
   func.return %r#0 : !t
 }
 
+// Small state stays out of the caller's buffer until the end, so that it can be in registers.
 // CHECK-LABEL: @state_is_updated_in_place_through_a_branch(
 // CHECK:       } do {
 // CHECK-NEXT:  stablehlo.if
 // CHECK-NEXT:  hlo.fusion(%a, %u, %i)
 // CHECK-NOT:   hlo.fusion
+// CHECK:       hlo.fusion(%r)
 func.func @state_is_updated_in_place_through_a_branch(%x: !t, %u: !part, %i: !int, %p: tensor<i1>) -> !t {
   %r = stablehlo.while(%a = %x) : !t cond {
     stablehlo.return %p : tensor<i1>

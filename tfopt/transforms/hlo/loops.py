@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
@@ -98,13 +99,24 @@ def count(loop: hlo.While, ranges: Ranges) -> tuple[int | None, dict[int, Range]
     return trips, spans
 
 
-def counted_loops(function: FuncOp) -> list[tuple[hlo.While, int | None]]:
-    """The loops of a function, inner ones first, each with the most trips that it can make."""
+class Trips(NamedTuple):
+    most: int
+    is_exact: bool
+
+
+def counted_loops(function: FuncOp) -> list[tuple[hlo.While, Trips | None]]:
+    """The loops of a function, inner ones first, each with the trips that it can make."""
     ops, ranges = unfused_ops(function), Ranges()
     loops = [op for op in ops if isinstance(op, hlo.While)]
     for op in ops if loops else ():
         ranges.learn(op)
-    return [(loop, count(loop, ranges)[0]) for loop in loops]
+    return [(loop, _trips(loop, ranges)) for loop in loops]
+
+
+def _trips(loop: hlo.While, ranges: Ranges) -> Trips | None:
+    """They are exact if the condition holds wherever the counters can be in so many trips."""
+    most, spans = count(loop, ranges)
+    return Trips(most, _condition(loop, spans, ranges) == TRUE) if most else None
 
 
 def _condition(loop: hlo.While, state: dict[int, Range], ranges: Ranges) -> Range:

@@ -45,7 +45,7 @@ class HoistProducts(TensorPass):
     def run_on(self, function: FuncOp) -> None:
         for loop, trips in counted_loops(function):
             for dot in _products(loop.body.block):
-                if trips is None or not self._hoist(dot, loop, trips):
+                if trips is None or not self._hoist(dot, loop, trips.most):
                     _put_weights_right(dot)
             remove_dead_ops(loop.body.block)
 
@@ -121,8 +121,8 @@ class SinkProducts(TensorPass):
             return
         is_changed = False
         for loop, trips in counted_loops(function):
-            if trips and (sums := [s for s in _sums(loop) if self._pays(s[1], trips)]):
-                _sink(loop, trips, sums)
+            if trips and (sums := [s for s in _sums(loop) if self._pays(s[1], trips.most)]):
+                _sink(loop, trips.most, sums)
                 is_changed = True
         if is_changed:
             drop_unused_results(function)

@@ -792,6 +792,54 @@ func.func @no_gather_evenly_spaced__clamped(%x: tensor<2x6xf32>) -> tensor<3x2xf
   func.return %1 : tensor<3x2xf32>
 }
 
+// CHECK-LABEL: @scatter_one_window(
+// CHECK: stablehlo.dynamic_update_slice %x
+func.func @scatter_one_window(%x: tensor<3x6xf32>, %y: tensor<4xf32>) -> tensor<3x6xf32> {
+  %0 = stablehlo.constant dense<[2, 1]> : tensor<2xi32>
+  %1 = "stablehlo.scatter"(%x, %0, %y) <{scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [0], inserted_window_dims = [0], scatter_dims_to_operand_dims = [1, 0]>}> ({
+  ^bb0(%old: tensor<f32>, %new: tensor<f32>):
+    stablehlo.return %new : tensor<f32>
+  }) : (tensor<3x6xf32>, tensor<2xi32>, tensor<4xf32>) -> tensor<3x6xf32>
+  func.return %1 : tensor<3x6xf32>
+}
+
+// CHECK-LABEL: @scatter_one_window__sum(
+// CHECK: stablehlo.slice %x [2:3, 1:5]
+// CHECK: stablehlo.add
+// CHECK: stablehlo.dynamic_update_slice %x
+func.func @scatter_one_window__sum(%x: tensor<3x6xf32>, %y: tensor<4xf32>) -> tensor<3x6xf32> {
+  %0 = stablehlo.constant dense<[1, 2]> : tensor<2xi32>
+  %1 = "stablehlo.scatter"(%x, %0, %y) <{scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [0], inserted_window_dims = [0], scatter_dims_to_operand_dims = [1, 0]>}> ({
+  ^bb0(%old: tensor<f32>, %new: tensor<f32>):
+    %2 = stablehlo.add %old, %new : tensor<f32>
+    stablehlo.return %2 : tensor<f32>
+  }) : (tensor<3x6xf32>, tensor<2xi32>, tensor<4xf32>) -> tensor<3x6xf32>
+  func.return %1 : tensor<3x6xf32>
+}
+
+// CHECK-LABEL: @no_scatter_one_window__partly_outside(
+// CHECK: stablehlo.scatter
+func.func @no_scatter_one_window__partly_outside(%x: tensor<3x6xf32>, %y: tensor<4xf32>) -> tensor<3x6xf32> {
+  %0 = stablehlo.constant dense<[3, 1]> : tensor<2xi32>
+  %1 = "stablehlo.scatter"(%x, %0, %y) <{scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [0], inserted_window_dims = [0], scatter_dims_to_operand_dims = [1, 0]>}> ({
+  ^bb0(%old: tensor<f32>, %new: tensor<f32>):
+    stablehlo.return %new : tensor<f32>
+  }) : (tensor<3x6xf32>, tensor<2xi32>, tensor<4xf32>) -> tensor<3x6xf32>
+  func.return %1 : tensor<3x6xf32>
+}
+
+// CHECK-LABEL: @no_scatter_one_window__other_region(
+// CHECK: stablehlo.scatter
+func.func @no_scatter_one_window__other_region(%x: tensor<3x6xf32>, %y: tensor<4xf32>) -> tensor<3x6xf32> {
+  %0 = stablehlo.constant dense<[1, 1]> : tensor<2xi32>
+  %1 = "stablehlo.scatter"(%x, %0, %y) <{scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [0], inserted_window_dims = [0], scatter_dims_to_operand_dims = [1, 0]>}> ({
+  ^bb0(%old: tensor<f32>, %new: tensor<f32>):
+    %2 = stablehlo.divide %old, %new : tensor<f32>
+    stablehlo.return %2 : tensor<f32>
+  }) : (tensor<3x6xf32>, tensor<2xi32>, tensor<4xf32>) -> tensor<3x6xf32>
+  func.return %1 : tensor<3x6xf32>
+}
+
 // CHECK-LABEL: @add_updated_zeros(
 // CHECK-NEXT: [[A:%\w+]] = stablehlo.dynamic_slice %x, %at, sizes = [2]
 // CHECK-NEXT: [[B:%\w+]] = stablehlo.add [[A]], %y

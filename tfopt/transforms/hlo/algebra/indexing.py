@@ -78,6 +78,28 @@ def gather_evenly_spaced(
     return lax.reshape(lax.transpose(picked, np.argsort(targets).tolist()), op.spec.shape)
 
 
+@rule(Op(hlo.Scatter, "x", Constant("indices"), "updates"), EXACT)
+def scatter_one_window(
+    x: Tensor, indices: np.ndarray, updates: Tensor, op: hlo.Scatter, scatter_dimension_numbers: Any
+) -> Tensor | None:
+    """JAX's `x.at[1:-1].set(y)` and `.add(y)`. What is out of bounds would be left out."""
+    indexed = scatter_dimension_numbers.scatter_dims_to_operand_dims
+    if indices.size != len(indexed) or not indexed or op.spec.dtype != x.dtype:
+        return None
+    axes, _ = hlo.Addressing.of(scatter_dimension_numbers, x.spec, Spec.of(op.operands[1]))
+    sizes = [1 if axis.along is None else updates.shape[axis.along] for axis in axes]
+    given = dict(zip(indexed, map(int, indices.flat), strict=True))
+    starts = [given.get(d, 0) for d in range(x.rank)]
+    is_set = hlo.returned(op.body)[0] is op.body.block.args[1]
+    combiners = hlo.combiners_of(op.body)
+    if starts != list(map(_clamped, starts, sizes, x.shape)) or not (is_set or combiners):
+        return None
+    new = lax.reshape(updates, sizes)
+    if combiners:
+        new = lax.dynamic_slice(x, starts, sizes).apply(combiners[0], new)
+    return lax.dynamic_update_slice(x, new, starts)
+
+
 @rule(add("x", Op(hlo.DynamicUpdateSlice, 0, "update", "*starts", sole=True)), ROUNDS)
 def add_updated_zeros(x: Tensor, update: Tensor, *starts: Tensor) -> Tensor:
     """Touches only the updated part. The gradient of a dynamic slice has this form."""
@@ -119,6 +141,7 @@ RULES = [
     Rule("update-everything", Op(hlo.DynamicUpdateSlice, "x", "update", "*at"), "update", EXACT),
     gather_one_slice,
     gather_evenly_spaced,
+    scatter_one_window,
     add_updated_zeros,
     add_scattered,
     sort_one_element,
