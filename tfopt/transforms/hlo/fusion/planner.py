@@ -121,12 +121,16 @@ class _Planner:
         """Compute `op` once: in the loop of the kernels that go through it in order, or alone."""
         readers = [reader for result in op.results for reader in self._readers[result]]
         direct = {s for s in sites if not s.path and self._kernels[s.nest[0]].is_plain}
-        others = [*readers, *(site.nest[0] for site in sites - direct)]
-        group = {self._kernels[site.nest[0]] for site in direct}
-        if isinstance(op, hlo.Elementwise) and direct and self._can_merge(group, others):
-            kernel = self._merge(group)
-        else:
-            kernel, others = Kernel([]), [*readers, *(site.nest[0] for site in sites)]
+        can_share = isinstance(op, hlo.Elementwise | hlo.DotGeneral | hlo.Convolution)
+        hosts = sorted({site.nest[0] for site in direct if can_share}, key=self._place)
+        kernel, others = Kernel([]), [*readers, *(site.nest[0] for site in sites)]
+        # If not all can share a loop, the earliest may, and leave the value in memory for the rest.
+        for count in range(min(len(hosts), _MOST_RESULTS), 0, -1):
+            group = {self._kernels[root] for root in hosts[:count]}
+            rest = [*readers, *(site.nest[0] for site in sites - direct), *hosts[count:]]
+            if self._can_merge(group, rest):
+                kernel, others = self._merge(group), rest
+                break
         if others or not kernel.roots:
             kernel.roots.append(op)
             kernel.readers += others
