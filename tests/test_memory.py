@@ -236,6 +236,20 @@ def test_compiled_code_has_one_kernel_for_the_shared_op():
     assert_close(program(*inputs), tfopt.interpret(module)(*inputs))
 
 
+def test_compiled_code_copies_nothing_into_or_out_of_the_shared_buffer():
+    x = fed(noise(6, 5))
+    products = [op.MatMul(x, noise(5, columns)) for columns in (2, 3, 4)]
+    ends = [op.MatMul(op.Tanh(y), y, transpose_a=True) for y in products]
+    module, inputs = model(*ends)
+    shared = fused(module, SHARING)
+    assert {"stablehlo.concatenate", "stablehlo.slice"} <= set(op_names(shared))
+    kernels = [set(op_names(x)) for x in shared.walk() if isinstance(x, hlo.Fusion)]
+    assert all(names & {"stablehlo.dot_general", "stablehlo.tanh"} for names in kernels)
+    assert len(kernels) == 7
+    program = tfopt.compile(module, options=SHARING)
+    assert_close(program(*inputs), tfopt.interpret(module)(*inputs))
+
+
 def test_groups_that_would_wait_for_each_other_are_not_made():
     x, y = fed(noise(3)), fed(noise(4))
     module, inputs = model(op.Sin(op.Cos(x)), op.Cos(op.Sin(y)), op.Sin(x))

@@ -85,6 +85,15 @@ class Writer:
             return [lax.concatenate([x, self._shaped(x.shape)], self._random.randrange(x.rank))]
         return [lax.pad(x, self._shaped(()), [(self._random.randint(-1, 1), 1) for _ in x.shape])]
 
+    def joined(self):
+        parts = [lax.reshape(x, [x.spec.size]) for x in (self._pick(), self._pick())]
+        return [lax.concatenate(parts, 0)] if sum(x.spec.size for x in parts) < 200 else []
+
+    def cut(self):
+        flat = lax.reshape(x := self._pick(), [x.spec.size])
+        rows = (x.spec.size - 1) // 6
+        return [lax.reshape(flat[1 : 1 + 6 * rows], [rows, 6])] if rows else []
+
     def reduced(self):
         x = self._ranked()
         axis = self._random.randrange(x.rank)

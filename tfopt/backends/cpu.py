@@ -37,6 +37,7 @@ from tfopt.transforms.hlo.random import ExpandRandom
 from tfopt.transforms.hlo.recurrences import HoistProducts, SinkProducts
 from tfopt.transforms.hlo.scans import ExpandScans
 from tfopt.transforms.hlo.scheduling import ScheduleMemory
+from tfopt.transforms.hlo.views import MakeViews
 from tfopt.transforms.hlo.widening import WidenFloats
 from tfopt.transforms.hlo.winograd import Winograd
 from tfopt.transforms.loop.cascade import CascadeSums
@@ -104,6 +105,7 @@ def pipeline(
             PackWeights(target),
             ScheduleMemory(),
             InsertCopies(),
+            MakeViews(),
             AssignBuffers(),
         ],
         "loop": [

@@ -17,7 +17,8 @@ from tfopt.errors import Error, require, within
 from tfopt.lowering.hlo_to_loop import elements
 from tfopt.lowering.hlo_to_loop.kernel import build_kernel, fingerprint
 from tfopt.transforms.hlo.copies import require_no_copies
-from tfopt.transforms.hlo.storage import Storage, steps
+from tfopt.transforms.hlo.storage import steps
+from tfopt.transforms.hlo.views import Views
 
 _BYTE = np.dtype("int8")
 _MOST_LOCALS = 256  # a thread's stack can be small
@@ -31,7 +32,8 @@ class _Place(NamedTuple):
 class ProgramLowering:
     def __init__(self, source: Block, arena_bytes: int) -> None:
         require_no_copies(source)
-        self._source, self._storage = source, Storage(source)
+        self._source, self._layout = source, Views(source)
+        self._storage = self._layout.storage
         ends = [*source.args, *terminator(source).operands]
         specs = [*map(Spec.of, ends), Spec(_BYTE, (arena_bytes,))]
         self._entry = Block(arg_types=map(loop.buffer_type, specs))
@@ -56,7 +58,7 @@ class ProgramLowering:
         loops = (op for op in steps(self._source) if isinstance(op, hlo.While))
         written = (op for each in loops for region in each.regions for op in steps(region.block))
         results = (x for op in written if isinstance(op, hlo.Fusion) for x in op.results)
-        hosts = dict.fromkeys(self._storage[x] for x in results)
+        hosts = dict.fromkeys(self._layout.locate(x)[0] for x in results)
         small = [x for x in hosts if 0 < Spec.of(x).nbytes <= loop.Local.MOST_BYTES]
         for host in [x for x in small if x not in self._places][:_MOST_LOCALS]:
             local = loop.Local.create(result_types=[loop.buffer_type(Spec.of(host))])
@@ -74,7 +76,7 @@ class ProgramLowering:
                     result_types=[loop.buffer_type(op.spec)], properties={"value": op.value}
                 )
                 self._places[self._storage[op.result]] = _Place(elements.append(self._entry, data))
-            case hlo.Reshape():
+            case _ if isinstance(op, hlo.Reshape) or op in self._layout.ops:
                 pass
             case hlo.Fusion():
                 self._call(op, block)
@@ -97,18 +99,19 @@ class ProgramLowering:
         return Region(block)
 
     def _scalar(self, value: SSAValue, block: Block) -> Number:
-        buffer = self._view(self._places[self._storage[value]], Spec.of(value))
+        buffer = self._view(self._place(value), Spec.of(value))
         return Number(elements.load(block, buffer, Index(), Spec.of(value).dtype)[0], block.add_op)
 
     def _call(self, op: hlo.Fusion, block: Block) -> None:
         offsets, scratch = list(to_python(op.offsets) or []), op.scratch_bytes
         for result, offset in zip(op.results, offsets, strict=False):
-            self._places.setdefault(self._storage[result], _Place(self._arena, offset))
-        is_placed = all(self._storage[result] in self._places for result in op.results)
+            host, start = self._layout.locate(result)
+            self._places.setdefault(host, _Place(self._arena, offset - start))
+        is_placed = all(self._layout.locate(result)[0] in self._places for result in op.results)
         require(offsets or (is_placed and not scratch), "run --assign-buffers first")
         if not Spec.of(op.results[0]).size:
             return
-        wanted = [(self._places[self._storage[x]], Spec.of(x)) for x in (*op.operands, *op.results)]
+        wanted = [(self._place(x), Spec.of(x)) for x in (*op.operands, *op.results)]
         if scratch:
             wanted.append((_Place(self._arena, offsets[-1]), Spec(_BYTE, (scratch,))))
         # What is both read and written is passed once, since a kernel's buffers must not overlap.
@@ -123,6 +126,11 @@ class ProgramLowering:
         call = func.CallOp(self._kernels[key].sym_name.data, buffers, [])
         call.location = op.location
         block.add_op(call)
+
+    def _place(self, value: SSAValue) -> _Place:
+        host, start = self._layout.locate(value)
+        buffer, offset = self._places[host]
+        return _Place(buffer, offset + start)
 
     def _view(self, place: _Place, spec: Spec) -> SSAValue:
         type = loop.buffer_type(spec)

@@ -1,6 +1,5 @@
 """Placing every intermediate tensor in one arena."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ArrayAttr, ModuleOp
@@ -11,21 +10,10 @@ from tfopt.dialects.attributes import to_attribute
 from tfopt.dialects.module import ARENA_BYTES, entry, is_on_tensors, needs, terminator
 from tfopt.dialects.types import Spec
 from tfopt.errors import require
-from tfopt.targets import CACHE_LINE
-from tfopt.transforms.hlo.storage import Storage, steps
+from tfopt.transforms.hlo.arena import Buffer, pack
+from tfopt.transforms.hlo.storage import steps
+from tfopt.transforms.hlo.views import Views
 from tfopt.transforms.passes import Pass
-
-
-@dataclass(eq=False)
-class _Buffer:
-    size: int
-    first: int  # the steps at which it is first written and last needed
-    last: int
-    offset: int = 0
-
-    @property
-    def end(self) -> int:
-        return self.offset + -(-self.size // CACHE_LINE) * CACHE_LINE
 
 
 @dataclass(frozen=True)
@@ -37,38 +25,25 @@ class AssignBuffers(Pass):
     def run(self, module: ModuleOp) -> None:
         if is_on_tensors(module):
             written = _Lifetimes(entry(module).body.block).written()
-            size = _pack(dict.fromkeys(b for buffers in written.values() for b in buffers if b))
+            size = pack([*dict.fromkeys(b for places in written.values() for b, _ in places if b)])
             require(size < 2**62, "the tensors are too large to address")
             module.attributes[ARENA_BYTES] = to_attribute(size)
-            for op, buffers in written.items():
+            for op, places in written.items():
                 op.properties.pop("offsets", None)
-                if any(buffers):
-                    offsets = [to_attribute(b.offset if b else -1) for b in buffers]
+                if any(buffer for buffer, _ in places):
+                    offsets = [to_attribute(b.offset + start if b else -1) for b, start in places]
                     op.properties["offsets"] = ArrayAttr(offsets)
-
-
-def _pack(buffers: Iterable[_Buffer]) -> int:
-    """Largest first, each in the lowest gap among those that are live at the same time."""
-    placed: list[_Buffer] = []
-    for buffer in sorted(buffers, key=lambda b: -b.size):
-        rivals = (b for b in placed if b.first <= buffer.last and buffer.first <= b.last)
-        for rival in sorted(rivals, key=lambda b: b.offset):
-            if buffer.end <= rival.offset:
-                break
-            buffer.offset = max(buffer.offset, rival.end)
-        placed.append(buffer)
-    return max((buffer.end for buffer in placed), default=0)
 
 
 class _Lifetimes:
     def __init__(self, block: Block) -> None:
-        self._storage, self._buffers = Storage(block), dict[SSAValue, _Buffer]()
+        self._views, self._buffers = Views(block), dict[SSAValue, Buffer]()
         self._steps = {op: step for step, op in enumerate(steps(block))}
-        callers = {self._storage[value] for value in terminator(block).operands}
+        callers = {self._views.storage[value] for value in terminator(block).operands}
         for op, step in self._steps.items():
             for result in op.results if isinstance(op, hlo.Fusion) else ():
-                if (key := self._storage[result]) not in callers:
-                    self._buffers.setdefault(key, _Buffer(Spec.of(result).nbytes, step, step))
+                if (key := self._views.locate(result)[0]) not in callers:
+                    self._buffers.setdefault(key, Buffer(Spec.of(key).nbytes, step, step))
         for op, step in self._steps.items():
             # A loop needs what it captures until its last step, and then again.
             last = self._steps[terminator(op.body.block)] if isinstance(op, hlo.While) else step
@@ -76,19 +51,19 @@ class _Lifetimes:
             for buffer in filter(None, map(self._buffer_of, used)):
                 buffer.last = max(buffer.last, last)
 
-    def _buffer_of(self, value: SSAValue) -> _Buffer | None:
-        return self._buffers.get(self._storage[value])
+    def _buffer_of(self, value: SSAValue) -> Buffer | None:
+        return self._buffers.get(self._views.locate(value)[0])
 
-    def written(self) -> dict[Operation, list[_Buffer | None]]:
-        """For each kernel, the buffers of its results and of its scratch memory."""
+    def written(self) -> dict[Operation, list[tuple[Buffer | None, int]]]:
+        """For each kernel, the buffers of its results and its scratch memory, and where in them."""
         kernels = {op: step for op, step in self._steps.items() if isinstance(op, hlo.Fusion)}
         for op, step in kernels.items():
             for result in op.results:
                 self._reuse_an_operand(op, result, step)
         return {
             op: [
-                *map(self._buffer_of, op.results),
-                *[_Buffer(op.scratch_bytes, step, step)] * bool(op.scratch_bytes),
+                *((self._buffer_of(x), self._views.locate(x)[1]) for x in op.results),
+                *[(Buffer(op.scratch_bytes, step, step), 0)] * bool(op.scratch_bytes),
             ]
             for op, step in kernels.items()
         }
@@ -101,10 +76,11 @@ class _Lifetimes:
                 new
                 and old
                 and new.first == old.last == step
-                and (old.size, Spec.of(operand).dtype) == (new.size, Spec.of(result).dtype)
+                and Spec.of(operand).nbytes == old.size == new.size == Spec.of(result).nbytes
+                and Spec.of(operand).dtype == Spec.of(result).dtype
                 and old not in map(self._buffer_of, op.results)
                 and all(op.reads_in_step(n) for n, buffer in enumerate(operands) if buffer is old)
             ):
                 old.last = new.last
-                self._buffers[self._storage[result]] = old
+                self._buffers[self._views.locate(result)[0]] = old
                 return

@@ -137,6 +137,8 @@ class _Scope:
 
     def _can_be_made_in(self, value: SSAValue, home: SSAValue | None) -> bool:
         maker = value.owner
+        if isinstance(maker, hlo.Concatenate):  # of parts that are made in place
+            return home is None and maker.parent is self._block
         if block_of(value) is not self._block or not isinstance(maker, hlo.Fusion | hlo.Branch):
             return False
         if home is None:

@@ -41,7 +41,7 @@ class ExpansionPass(TensorPass):
         pending, changed = unfused_ops(root)[::-1], False
         while pending:
             if isinstance(op := pending.pop(), hlo.Fusion) and self._expand_under(op):
-                _take_apart(op)
+                take_apart(op)
                 changed = True
             elif isinstance(op, hlo.HloOp) and self._concerns(op):
                 with within(describe(op)):
@@ -80,7 +80,7 @@ def is_combiner(op: Operation) -> bool:
     return isinstance(parent, hlo.Reduction) and parent.combiners is not None
 
 
-def _take_apart(kernel: hlo.Fusion) -> None:
+def take_apart(kernel: hlo.Fusion) -> None:
     end = terminator(kernel.body.block)
     Rewriter.inline_block(kernel.body.block, InsertPoint.before(kernel), kernel.operands)
     Rewriter.replace_op(kernel, [], end.operands)

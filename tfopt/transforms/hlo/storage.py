@@ -70,8 +70,10 @@ class Storage:
 
     def __init__(self, block: Block) -> None:
         self._parents: dict[SSAValue, SSAValue] = {}
+        changing = list[SSAValue]()
         for position, argument in updated_in_place(block).items():
             self.join(terminator(block).operands[position], argument)
+            changing.append(argument)
         for op in steps(block):
             groups = [_taken_over(op)]
             if isinstance(op, hlo.While):
@@ -81,6 +83,12 @@ class Storage:
             for group in groups:
                 for result, value in zip(op.results, group, strict=False):
                     self.join(result, value)
+            changing += op.results if isinstance(op, hlo.ControlFlow) else overwritten(op)
+        self._changing = {self[value] for value in changing}
+
+    def is_fixed(self, value: SSAValue) -> bool:
+        """Whether the buffer holds just this value, under one shape or another."""
+        return self[value] not in self._changing
 
     def __getitem__(self, value: SSAValue) -> SSAValue:
         leader = value
