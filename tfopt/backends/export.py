@@ -104,7 +104,7 @@ def _define(function: ir.Function, op: llvm.FuncOp) -> None:
             else:
                 convert_op(inner, builder, values, blocks)
             if extra.UNROLL in inner.attributes:
-                builder.block.instructions[-1].set_metadata("llvm.loop", _unrolled(function.module))
+                blocks[block].instructions[-1].set_metadata("llvm.loop", _unrolled(function.module))
 
 
 def _unrolled(module: ir.Module) -> ir.MDValue:

@@ -63,6 +63,7 @@ func.func @state_that_swaps_places_goes_through_copies(%x: !t, %more: tensor<i1>
 // CHECK-NEXT:  stablehlo.if
 // CHECK-NEXT:  hlo.fusion(%a, %u, %i)
 // CHECK-NOT:   hlo.fusion
+// CHECK:       stablehlo.return %next
 // CHECK:       hlo.fusion(%r)
 func.func @state_is_updated_in_place_through_a_branch(%x: !t, %u: !part, %i: !int, %p: tensor<i1>) -> !t {
   %r = stablehlo.while(%a = %x) : !t cond {

@@ -20,7 +20,7 @@ from tfopt.semantics import lax
 from tfopt.semantics.builders import Emitter, Tensor
 from tfopt.transforms import remarks
 from tfopt.transforms.hlo.control import drop_unused_results
-from tfopt.transforms.hlo.loops import counted_loops
+from tfopt.transforms.hlo.loops import Trips, counted_loops
 from tfopt.transforms.hlo.storage import unreshaped
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import TensorPass
@@ -45,11 +45,11 @@ class HoistProducts(TensorPass):
     def run_on(self, function: FuncOp) -> None:
         for loop, trips in counted_loops(function):
             for dot in _products(loop.body.block):
-                if trips is None or not self._hoist(dot, loop, trips.most):
+                if trips is None or not self._hoist(dot, loop, trips):
                     _put_weights_right(dot)
             remove_dead_ops(loop.body.block)
 
-    def _hoist(self, dot: hlo.DotGeneral, loop: hlo.While, trips: int) -> bool:
+    def _hoist(self, dot: hlo.DotGeneral, loop: hlo.While, trips: Trips) -> bool:
         for side in (0, 1):
             step, weights = dot.operands[side], dot.operands[1 - side]
             source = unreshaped(step).owner
@@ -58,8 +58,9 @@ class HoistProducts(TensorPass):
             if (axis := _axis_of_steps(source)) is None or not _is_outside(source.operands[0], dot):
                 continue
             steps = Spec.of(source.operands[0]).shape[axis]
-            if not self._pays(dot, side, steps, trips):
-                remarks.declined(self.name, dot, "one product of all steps would be no faster")
+            is_read = trips.is_exact or trips.most <= steps  # a larger bound says nothing
+            if not (is_read and self._pays(dot, side, steps, trips.most)):
+                remarks.declined(self.name, dot, "one product of all steps might be slower")
                 continue
             remarks.fired(self.name, dot, f"{steps} steps")
             outside, inside = _emitter(InsertPoint.before(loop), dot), _emitter_before(dot)
@@ -181,7 +182,8 @@ def _sink(loop: hlo.While, trips: int, sums: Sequence[tuple[int, hlo.DotGeneral]
     for index, dot in sums:
         after, dims = _emitter(InsertPoint.before(loop), dot), dot.dot_dimension_numbers.data
         lhs, rhs = (after.wrap(stacked[x]) for x in dot.operands)
-        product = _dot(dot, lhs, rhs, *([0, *(d + 1 for d in axes)] for axes in dims[2:]))
+        lhs_axes, rhs_axes = ([0, *(d + 1 for d in axes)] for axes in dims[2:])
+        product = _dot(dot, lhs, rhs, lhs_axes, rhs_axes)
         results[index] = (after.wrap(loop.operands[index]) + product).value
     Rewriter.replace_op(loop, [], results[: len(loop.results)])
 
