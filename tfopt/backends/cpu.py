@@ -33,6 +33,7 @@ from tfopt.transforms.hlo.linear_algebra import ExpandLinearAlgebra
 from tfopt.transforms.hlo.merge_reductions import MergeReductions
 from tfopt.transforms.hlo.packing import PackWeights
 from tfopt.transforms.hlo.padding import SeparatePadding
+from tfopt.transforms.hlo.phases import SplitPhases
 from tfopt.transforms.hlo.random import ExpandRandom
 from tfopt.transforms.hlo.recurrences import HoistProducts, SinkProducts
 from tfopt.transforms.hlo.scans import ExpandScans
@@ -97,6 +98,7 @@ def pipeline(
             PairTrips(),
             AssignLayouts(target),
             LoopOverBlocks(target, threads),
+            SplitPhases(numerics),
             Winograd(numerics, target),
             MergeReductions(),
             SeparatePadding(),
