@@ -122,7 +122,7 @@ def _add_stopwatches(module: ModuleOp, calls: Sequence[func.CallOp]) -> None:
 
 def _work(kernel: func.FuncOp) -> tuple[int, int]:
     """Floating-point operations and bytes."""
-    flops, touched = 0, dict[SSAValue, int].fromkeys(kernel.args, 0)
+    flops, touched = 0, dict[SSAValue, int]((buffer, 0) for buffer in kernel.args)
     for op, times in executions(kernel.body.block):
         if isinstance(op, loop.Access) and op.buffer in touched:
             lanes = loop.lanes_of(op.value.type) or 1

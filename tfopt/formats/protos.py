@@ -99,6 +99,8 @@ _SCHEMA = {
         dense_shape_tensor_name=3:string""",
     "CompositeTensor": "components=2:*TensorInfo",
     "AssetFileDef": "tensor_info=1:TensorInfo filename=2:string",
+    # TensorBoard
+    "Event": "wall_time=1:double file_version=3:string graph_def=4:bytes",
     # The index of a checkpoint
     "BundleHeader": "num_shards=1:int32 endianness=2:int32 version=3:VersionDef",
     "BundleEntry": """dtype=1:DataType shape=2:TensorShape shard_id=3:int32 offset=4:int64

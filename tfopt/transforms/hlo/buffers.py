@@ -24,7 +24,7 @@ class AssignBuffers(Pass):
 
     def run(self, module: ModuleOp) -> None:
         if is_on_tensors(module):
-            written = _Lifetimes(entry(module).body.block).written()
+            written = Lifetimes(entry(module).body.block).written()
             size = pack([*dict.fromkeys(b for places in written.values() for b, _ in places if b)])
             require(size < 2**62, "the tensors are too large to address")
             module.attributes[ARENA_BYTES] = to_attribute(size)
@@ -35,7 +35,7 @@ class AssignBuffers(Pass):
                     op.properties["offsets"] = ArrayAttr(offsets)
 
 
-class _Lifetimes:
+class Lifetimes:
     def __init__(self, block: Block) -> None:
         self._views, self._buffers = Views(block), dict[SSAValue, Buffer]()
         self._steps = {op: step for step, op in enumerate(steps(block))}
