@@ -34,7 +34,7 @@ _EXAMPLES = {
 @command
 def main(arguments: list[str]) -> None:
     flags = steps.parse(parser := _parser(), arguments)
-    suffix = Path(flags.output or "").suffix.lower()
+    suffix = (output := Path(flags.output or "")).suffix.lower()
     if flags.output is None and flags.logdir is None:
         parser.error("say where to write: -o OUT.html, -o OUT.dot or --logdir DIR")
     if flags.output is not None and suffix not in (".html", ".dot"):
@@ -53,11 +53,11 @@ def main(arguments: list[str]) -> None:
     if first is not None:
         tensorboard.write(flags.logdir, {"before": first, "after": module})
     if suffix == ".dot":
-        _write(flags.output, dot.show(Artist().draw(module)))
+        _write(output, dot.show(Artist().draw(module)))
     for history in histories:
         if not flags.steps:
             _lower(module, history, flags)
-        _write(flags.output, page.show(history))
+        _write(output, page.show(history))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -94,6 +94,6 @@ def _lower(module: ModuleOp, history: History, flags: argparse.Namespace) -> Non
         print(f"note: the page ends early: {error}", file=sys.stderr)
 
 
-def _write(path: str, text: str) -> None:
+def _write(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())

@@ -132,10 +132,10 @@ class Artist:
             scopes, label = _split(name.removeprefix(prefix))
             scopes = (*outer, *scopes)
             if isinstance(op, hlo.Fusion):
-                number = self.kernels[op]
-                for member in list(op.body.ops)[:-1]:
-                    last = _split(source_of(member) or "")[1]
-                    yield _thing(member, (*scopes, f"fusion {number}"), last, number)
+                scopes = (*scopes, f"fusion {self.kernels[op]}")
+                for member in [op] if _is_copy(op) else list(op.body.ops)[:-1]:
+                    label = _split(source_of(member) or "")[1]
+                    yield _thing(member, scopes, label, self.kernels[op])
             elif _has_bodies(op):
                 scopes = (*scopes, f"{label} ({_type(op)})" if label else _type(op))
                 is_loop = isinstance(op, graph.While | hlo.While)
@@ -152,13 +152,20 @@ def _has_bodies(op: Operation) -> bool:
     return bool(op.regions) and isinstance(op, graph.Node | hlo.ControlFlow)
 
 
+def _is_copy(fusion: hlo.Fusion) -> bool:
+    return fusion.body.block.first_op is fusion.body.block.last_op
+
+
 def _split(name: str) -> tuple[Scopes, str]:
     *scopes, label = name.split("/")
     return tuple(scopes), label
 
 
 def _type(op: Operation) -> str:
-    return type_name(op).removeprefix("stablehlo.")
+    if isinstance(op, hlo.Fusion):
+        return "copy"
+    callee = op.properties.get("callee") or op.properties.get("f")
+    return type_name(op).removeprefix("stablehlo.") + (f" {callee}" if callee else "")
 
 
 def _thing(op: Operation, scopes: Scopes, label: str, kernel: int | None = None) -> _Thing:
@@ -194,7 +201,7 @@ def _source(value: SSAValue) -> Hashable:
         match value:
             case OpResult(op=graph.Done() as done):
                 value = done.value
-            case OpResult(op=hlo.Fusion() as fusion):
+            case OpResult(op=hlo.Fusion() as fusion) if not _is_copy(fusion):
                 value = fusion.roots[value.index]
             case BlockArgument() if isinstance(fusion := value.block.parent_op(), hlo.Fusion):
                 value = fusion.operands[value.index]

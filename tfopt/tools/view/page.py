@@ -8,7 +8,7 @@ from importlib import resources
 
 from tfopt.tools.view.history import History
 
-_ASSETS = resources.files(__package__) / "assets"
+_ASSETS = resources.files("tfopt.tools.view") / "assets"
 
 
 def show(history: History) -> str:

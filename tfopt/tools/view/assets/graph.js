@@ -105,14 +105,14 @@ function button(item, view) {
   return { tabindex: "0", role: "button", click, keydown: ({ key }) => key === "Enter" && click() };
 }
 
-function drawEdge({ points, kind, text, x, y }) {
+function drawEdge({ from, to, points, kind, text, x, y }, view) {
   const at = (point) => `${point.x} ${point.y}`;
   const between = (a, b) => `${(a.x + b.x) / 2} ${(a.y + b.y) / 2}`;
   const bends = points.slice(1, -1).map((p, n) => `Q${at(p)} ${between(p, points[n + 2])}`);
   const d = `M${at(points[0])} L${between(points[0], points[1])} ${bends.join(" ")}`;
   return svg(
     "g",
-    { class: `edge ${kind}` },
+    { class: classes("edge", kind, [from, to].some((end) => view.isSelected(end.item)) && "lit") },
     svg("path", { d: `${d} L${at(points.at(-1))}`, "marker-end": "url(#arrow)" }),
     text && svg("text", { x, y: y + 3 }, text),
   );
@@ -125,7 +125,7 @@ function drawBox({ item, lines, x, y, width, height }, view) {
   return svg(
     "g",
     {
-      class: classes("box", role, ...view.marks(item)),
+      class: classes("box", role, ...view.marks(item), view.isSelected(item) && "selected"),
       transform: `translate(${x - width / 2} ${y - height / 2})`,
       ...button(item, view),
     },
@@ -146,7 +146,7 @@ function drawBox({ item, lines, x, y, width, height }, view) {
 
 class GraphPane {
   constructor(pane) {
-    Object.assign(this, { pane, scale: 1, boxes: new Map() });
+    Object.assign(this, { pane, scale: 1, fitted: 1, boxes: new Map() });
     pane.addEventListener("wheel", (event) => {
       if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
@@ -177,7 +177,7 @@ class GraphPane {
         { viewBox: `0 0 ${this.width} ${this.height}` },
         svg("marker", { ...tip, markerWidth: 6, markerHeight: 6 }, svg("path", { d: "M0 0L8 4L0 8z" })),
         boxes.filter((box) => box.isOpen).map(drawFrame),
-        graph.edges().map((key) => drawEdge(graph.edge(key))),
+        graph.edges().map((key) => drawEdge(graph.edge(key), view)),
         boxes.filter((box) => box.isOpen).map((box) => drawTab(box, view)),
         boxes.filter((box) => !box.isOpen).map((box) => drawBox(box, view)),
       );
@@ -219,9 +219,16 @@ class GraphPane {
     this.pane.scrollBy(moved.x - x, moved.y - y);
   }
 
-  fit(least = 0) {
-    const { clientWidth, clientHeight } = this.pane;
-    this.zoom(Math.max(least, Math.min(1, clientWidth / this.width, clientHeight / this.height)));
-    this.pane.scrollTo((this.pane.scrollWidth - clientWidth) / 2, 0);
+  // It zooms out no further than `least` to make the width fit, or the height.
+  fit(least = { across: 0, down: 0 }) {
+    const { clientWidth, clientHeight, scrollTop } = this.pane;
+    const across = Math.max(least.across, clientWidth / this.width);
+    this.zoom(Math.min(1, across, Math.max(least.down, clientHeight / this.height)));
+    this.pane.scrollTo((this.pane.scrollWidth - clientWidth) / 2, scrollTop);
+    this.fitted = this.scale;
+  }
+
+  get isZoomedByUser() {
+    return this.scale !== this.fitted;
   }
 }

@@ -2,7 +2,7 @@
 "use strict";
 
 const SMALL_GRAPH = 24; // so many nodes are shown with their scopes open
-const READABLE = 0.9; // the least zoom that is chosen unasked
+const READABLE = { across: 0.6, down: 0.9 }; // the least zoom that is chosen unasked
 
 async function unpack(text) {
   const packed = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
@@ -98,12 +98,12 @@ class Page {
   }
 
   go(step) {
-    const isFirst = !this.graph.picture;
     this.step = step;
     if (this.tab === "arena") this.tab = "graph";
     this.drawSteps();
     this.draw(`node ${this.selected}`);
-    if (isFirst && this.graph.picture) this.graph.fit(READABLE);
+    const isFree = !this.graph.isZoomedByUser && !step.byId.has(this.selected);
+    if (isFree && !byId("graph").hidden) this.graph.fit(READABLE);
   }
 
   select(id) {
@@ -117,7 +117,7 @@ class Page {
     if (node.role === "constant") byId("constants").checked = true;
     for (const scope of scopesAround(this.treeOf(step), node)) this.opened.set(scope.id, true);
     this.go(step);
-    this.graph.zoom(Math.max(this.graph.scale, READABLE));
+    this.graph.zoom(Math.max(this.graph.scale, READABLE.down));
     this.graph.centre(`node ${node.id}`);
   }
 
@@ -224,15 +224,15 @@ class Page {
         if (!item.children) return [item.nodes[0].type, item.label];
         if (item.kernel !== null) return [step.kernels[item.kernel].join(", "), view.heading(item)];
         const kernels = new Set(item.nodes.map((node) => node.kernel).filter((k) => k !== null));
-        const size = kernels.size ? count(kernels.size, "fusion") : count(item.nodes.length, "op");
+        const size = kernels.size ? count(kernels.size, "fusion") : count(item.nodes.length, "node");
         return [item.label, size];
       },
       colours: ({ nodes }) => [...new Set(nodes.map(numberOf))].filter((n) => n >= 0).map(colourOf),
-      marks: ({ nodes, children }) => [
+      isSelected: ({ id }) => id === `node ${this.selected}`,
+      marks: ({ nodes }) => [
         tally(nodes, changed) && "changed",
         tally(nodes, added) && "added",
         tally(nodes, this.isFound) && "found",
-        !children && nodes[0].id === this.selected && "selected",
       ],
       badge: ({ id, nodes, children }) => {
         const [minus, plus] = children ? [losses.get(id), tally(nodes, added)] : [];
@@ -250,7 +250,7 @@ class Page {
     this.graph.draw(tree, view, anchor);
     const key = (device, n) =>
       html("span", { class: "key", style: `--swatch:${colourOf(n)}` }, device);
-    const fusion = this.destinies.size > 0 && "Ops of one colour end up in one kernel";
+    const fusion = this.destinies.size > 0 && "A colour is the kernel that an op ends up in";
     replace(byId("colours"), isByDevice ? this.devices.map(key) : fusion);
   }
 }
