@@ -130,7 +130,9 @@ def undefined_symbols(elf):
         for section in file.sections()
         if section.name() in (b".symtab", b".strtab")
     }
-    entry = np.dtype([("name", "<u4"), ("kind", "<u2"), ("section", "<u2"), ("place", "V16")])
+    section_at, size = (14, 16) if elf[4] == 1 else (6, 24)  # in 32-bit and in 64-bit files
+    fields = {"names": ["name", "section"], "formats": ["<u4", "<u2"], "offsets": [0, section_at]}
+    entry = np.dtype({**fields, "itemsize": size})
     symbols = np.frombuffer(tables[b".symtab"], entry)[1:]
     starts = symbols["name"][symbols["section"] == 0]
     return {tables[b".strtab"][start:].split(b"\0")[0].decode() for start in starts}

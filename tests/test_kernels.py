@@ -191,7 +191,7 @@ def test_object_code_needs_only_the_pool_and_its_constants(target):
     )
     run_passes(cpu.pipeline(target), module)
     image = cpu.emit(module, targets.named(target))
-    machine = {"x86_64": 62, "aarch64": 183}[targets.named(target).architecture]
+    machine = {"x86_64": 62, "aarch64": 183, "armv7": 40}[targets.named(target).architecture]
     assert image.object_code[:4] == b"\x7fELF" and image.object_code[18] == machine
     needed = undefined_symbols(image.object_code) - set(image.constants)
     assert {"tfopt_parallel_for"} <= needed <= {"tfopt_parallel_for", "memcpy", "memmove", "memset"}

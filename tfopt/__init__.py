@@ -12,13 +12,23 @@ from tfopt.errors import Error
 
 if TYPE_CHECKING:
     from tfopt import jax as jax
+    from tfopt.backends.aot import compile_to_object
     from tfopt.backends.saving import save
     from tfopt.execution.api import compile, interpret
     from tfopt.execution.program import Program
     from tfopt.formats.files import load
     from tfopt.transforms.optimizer import optimize
 
-__all__ = ["load", "optimize", "save", "compile", "interpret", "Program", "Error"]
+__all__ = [
+    "load",
+    "optimize",
+    "save",
+    "compile",
+    "compile_to_object",
+    "interpret",
+    "Program",
+    "Error",
+]
 
 # Imported on first use, because xDSL and LLVM take a good part of a second to load.
 _HOMES = {
@@ -26,6 +36,7 @@ _HOMES = {
     "save": "backends.saving",
     "optimize": "transforms.optimizer",
     "compile": "execution.api",
+    "compile_to_object": "backends.aot",
     "interpret": "execution.api",
     "Program": "execution.program",
 }

@@ -1,14 +1,17 @@
 """What a machine is like, as far as scheduling and code generation care."""
 
 import functools
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from tfopt.errors import Error, unknown
+from tfopt.errors import Error, require, unknown
 
 KIB = 1024
 CACHE_LINE = 64
 HOST = "cpu"
+ENTRY_POINTS = "tfopt.backends"  # the group in which a package names its `Backend`
 
 
 @dataclass(frozen=True)
@@ -23,44 +26,118 @@ class Target:
     l1_bytes: int = 32 * KIB
     l1_ways: int = 8
     l2_bytes: int = 512 * KIB
+    word_bytes: int = 8  # with 4, dividing integers and converting 64-bit ones is spelled out
+    triple: str = ""  # by default, the architecture under this machine's operating system
+    abi: str = ""  # LLVM's name, where the triple does not settle it
 
     def lanes(self, itemsize: int) -> int:
         return self.vector_bytes // itemsize
 
 
+@dataclass(frozen=True)
+class Backend:
+    """What tfopt knows of one architecture that LLVM generates code for."""
+
+    targets: Mapping[str, Target]  # by name, best first; the last is the least that it supports
+    spellings: str  # a regular expression for the first part of its triples
+    features: tuple[str, ...] = ()  # those that a header lists, if the code may use them
+    edit_passes: Callable[[list[Any]], list[Any]] = list  # given the CPU's passes, gives its own
+
+
+_ALWAYS = ("+neon",)  # of AArch64, where some systems do not report features
 _AVX2 = ("+avx2", "+fma", "+bmi2")
 _AVX512 = (*_AVX2, "+avx512f", "+avx512vl", "+avx512bw", "+avx512dq")
+_ARMV7 = Target(
+    "armv7", "generic", ("+neon",), 16, 16, has_fma=False, has_rounding=False, l1_ways=4,
+    word_bytes=4, triple="armv7-unknown-linux-gnueabihf",
+)  # fmt: skip
 
 # Best first within an architecture: the host is described by the first one that it can run.
 TARGETS = {
     "avx512": Target("x86_64", "x86-64-v4", _AVX512, 64, 32, l2_bytes=1024 * KIB),
     "avx2": Target("x86_64", "x86-64-v3", _AVX2, 32, 16),
-    "sse2": Target("x86_64", "x86-64", (), 16, 16, has_fma=False, has_rounding=False),
-    "neon": Target("aarch64", "generic", (), 16, 32, l1_bytes=64 * KIB, l1_ways=4),
+    "sse2": Target("x86_64", "x86-64", ("+sse2",), 16, 16, has_fma=False, has_rounding=False),
+    "neon": Target("aarch64", "generic", ("+neon",), 16, 32, l1_bytes=64 * KIB, l1_ways=4),
+    "armv7": _ARMV7,
 }
+
+_X86_FEATURES = """sse2 sse3 ssse3 sse4.1 sse4.2 sse4a popcnt lzcnt movbe bmi bmi2 tbm avx f16c fma
+    fma4 xop avx2 gfni avxvnni avxifma avx512f avx512vl avx512bw avx512dq avx512cd avx512ifma
+    avx512vbmi avx512vbmi2 avx512vnni avx512bitalg avx512vpopcntdq avx512fp16 avx10.2 egpr ndd"""
+_AARCH64_FEATURES = "neon fullfp16 rdm dotprod i8mm bf16 sha3 sve sve2 mops cssc"
+_BACKENDS = (
+    Backend(
+        {name: TARGETS[name] for name in ("avx512", "avx2", "sse2")},
+        "x86_64|amd64",
+        tuple(_X86_FEATURES.split()),
+    ),
+    Backend({"neon": TARGETS["neon"]}, "aarch64|arm64", tuple(_AARCH64_FEATURES.split())),
+    Backend(
+        {"armv7-fma": replace(_ARMV7, features=("+neon", "+vfp4"), has_fma=True), "armv7": _ARMV7},
+        "arm|(arm|thumb)v[78][al]?",
+        ("neon", "vfp3", "vfp4", "hwdiv-arm", "fp-armv8"),
+    ),
+)
+
+
+def backends() -> Iterator[Backend]:
+    """Ours, and then those of other packages, which are loaded only if the search gets so far."""
+    yield from _BACKENDS
+    yield from _plug_ins()
+
+
+@functools.cache
+def _plug_ins() -> list[Backend]:
+    from importlib import metadata
+
+    found = []
+    for point in sorted(metadata.entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
+        try:
+            found.append(backend := point.load())
+        except Exception as error:
+            raise Error(f"cannot load the back end {point.value}: {error!r}") from error
+        require(
+            isinstance(backend, Backend) and backend.targets,
+            f"the back end {point.value} must be a tfopt.targets.Backend with a target",
+        )
+    return found
 
 
 def named(name: str) -> Target:
-    """One of `TARGETS`, or this machine for "cpu"."""
-    if name == HOST:
-        return host()
-    if not isinstance(name, str) or name not in TARGETS:
-        raise unknown("target", name, [HOST, *TARGETS])
-    return TARGETS[name]
+    """A target of some back end, or this machine for "cpu"."""
+    return host() if name == HOST else backend_of(name).targets[name]
+
+
+def backend_of(name: str) -> Backend:
+    """The back end that has the target of this name."""
+    name = host_level() if name == HOST else name
+    for backend in backends() if isinstance(name, str) else ():
+        if name in backend.targets:
+            return backend
+    raise unknown("target", name, names())
+
+
+def names() -> list[str]:
+    return [HOST, *(name for backend in backends() for name in backend.targets)]
 
 
 @functools.cache
 def host() -> Target:
     cpu, features = _host_processor()[1:]
-    for target in TARGETS.values():
+    return replace(TARGETS[host_level()], cpu=cpu, features=features, **host_caches())
+
+
+def host_level() -> str:
+    """The best of `TARGETS` that this machine can run."""
+    for name, target in TARGETS.items():
         if runs_here(target):
-            return replace(target, cpu=cpu, features=features, **host_caches())
-    raise Error(f"there is no back end for this machine's processor ({cpu})")
+            return name
+    raise Error(f"there is no back end for this machine's processor ({_host_processor()[1]})")
 
 
 def runs_here(target: Target) -> bool:
     architecture, _, features = _host_processor()
-    return target.architecture == architecture and set(target.features) <= set(features)
+    return target.architecture == architecture and set(target.features) <= {*features, *_ALWAYS}
 
 
 @functools.cache

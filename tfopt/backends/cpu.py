@@ -1,5 +1,7 @@
 """The CPU back end: the passes from graph or HLO down to LLVM, and object code from that."""
 
+from collections.abc import Callable
+
 from llvmlite import binding
 from xdsl.dialects import llvm
 from xdsl.dialects.builtin import ModuleOp
@@ -58,7 +60,7 @@ graph_to_hlo = lazy.Module("tfopt.lowering.graph_to_hlo")
 raising = lazy.Module("tfopt.transforms.graph.raising")
 
 STAGES = ("hlo", "loop", "llvm")
-_INTRINSICS = {"x86_64": "llvm.x86.", "aarch64": "llvm.aarch64."}
+_INTRINSICS = {"x86_64": "llvm.x86.", "aarch64": "llvm.aarch64.", "armv7": "llvm.arm."}
 
 
 def pipeline(
@@ -69,10 +71,12 @@ def pipeline(
     options: Options = None,
     takes_graphs: bool = True,
     cores: int = 2,
+    any_batch: bool = False,
 ) -> list[Pass]:
     """The passes that take a module of any earlier stage to the end of stage `until`.
 
     If the code is `threaded`, it is tuned for so many `cores`, and runs on any number.
+    With `any_batch`, weights get the same layout whatever the batch size, to be shared.
     A caller that never has a graph can say so, and is spared the import of the graph passes.
     """
     if until not in STAGES:
@@ -99,12 +103,12 @@ def pipeline(
             AssignLayouts(target),
             LoopOverBlocks(target, threads),
             SplitPhases(numerics),
-            Winograd(numerics, target),
+            Winograd(numerics, target, any_batch),
             MergeReductions(),
             SeparatePadding(),
             Cse(),
             Fuse(),
-            PackWeights(target),
+            PackWeights(target, any_batch),
             ScheduleMemory(),
             InsertCopies(),
             MakeViews(),
@@ -127,28 +131,34 @@ def pipeline(
     }
     if takes_graphs:
         passes["hlo"][:0] = raising.RaiseControlFlow(), graph_to_hlo.LowerGraphToHlo()
-    return [step for stage in STAGES[: STAGES.index(until) + 1] for step in passes[stage]]
+    steps = [step for stage in STAGES[: STAGES.index(until) + 1] for step in passes[stage]]
+    return targets.backend_of(target).edit_passes(steps)
 
 
 @collector.paused()
 def emit(module: ModuleOp, target: targets.Target) -> Image:
     """Object code for a module in the LLVM dialect."""
-    machine = native.target_machine(target)
-    try:
-        text = to_llvm_ir(module) + adapter(signature(module))
-        code = binding.parse_assembly(text, binding.create_context())
-        code.triple, code.data_layout = machine.triple, str(machine.target_data)
-        code.verify()
-    except (LLVMTranslationException, RuntimeError, LookupError, TypeError, ValueError) as error:
-        raise Error(f"the LLVM dialect is not valid: {' '.join(str(error).split())}") from None
-    _require_architecture(code, target)
-    _optimize(code, machine)
+    code = generate(lambda: to_llvm_ir(module) + adapter(signature(module)), target)
     constants = {
         op.sym_name.data: op.value.array
         for op in module.ops
         if isinstance(op, llvm.GlobalOp) and isinstance(op.value, Elements)
     }
-    return Image(machine.emit_object(code), constants, signature(module), arena_bytes(module))
+    return Image(code, constants, signature(module), arena_bytes(module))
+
+
+def generate(write_ir: Callable[[], str], target: targets.Target) -> bytes:
+    """Object code for the LLVM IR that a function writes."""
+    machine = native.target_machine(target)
+    try:
+        code = binding.parse_assembly(write_ir(), binding.create_context())
+        code.triple, code.data_layout = machine.triple, str(machine.target_data)
+        code.verify()
+    except (LLVMTranslationException, RuntimeError, LookupError, TypeError, ValueError) as error:
+        raise Error(f"the LLVM dialect is not valid: {' '.join(str(error).split())}") from None
+    _require_architecture(code, target)
+    optimize(code, machine)
+    return machine.emit_object(code)
 
 
 def _require_architecture(code: binding.ModuleRef, target: targets.Target) -> None:
@@ -159,7 +169,7 @@ def _require_architecture(code: binding.ModuleRef, target: targets.Target) -> No
             raise Error(f"the module was lowered for {architecture}, not {target.architecture}")
 
 
-def _optimize(code: binding.ModuleRef, machine: binding.TargetMachine) -> None:
+def optimize(code: binding.ModuleRef, machine: binding.TargetMachine) -> None:
     """LLVM's scalar clean-up. The loops are scheduled already, so it is kept from redoing that."""
     tuning = binding.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = tuning.slp_vectorization = False

@@ -4,6 +4,7 @@ xDSL converts each op that it knows. The walk is ours, since xDSL's cannot be gi
 linkage and attributes, and would copy the weights into the IR as text.
 """
 
+import copy
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -37,6 +38,14 @@ def _alloca(builder: ir.IRBuilder, op: llvm.AllocaOp, size: Any) -> Any:
     return pointer
 
 
+def _call_indirect(
+    builder: ir.IRBuilder, op: extra.CallIndirectOp, callee: Any, *rest: Any
+) -> None:
+    callee = copy.copy(callee)  # llvmlite looks for the function's type on the pointer
+    callee.type = ir.FunctionType(ir.VoidType(), [x.type for x in rest]).as_pointer()
+    builder.call(callee, rest)
+
+
 def _insert(builder: ir.IRBuilder, instruction: ir.Instruction) -> ir.Instruction:
     builder._insert(instruction)
     return instruction
@@ -45,6 +54,7 @@ def _insert(builder: ir.IRBuilder, instruction: ir.Instruction) -> ir.Instructio
 _CONVERTERS: dict[type[Operation], Callable[..., Any]] = {
     extra.FCmpOp: _fcmp,
     extra.GEPOp: _gep,
+    extra.CallIndirectOp: _call_indirect,
     llvm.AllocaOp: _alloca,
     extra.SelectOp: lambda builder, _, *operands: builder.select(*operands),
     extra.ExtractElementOp: lambda builder, _, *operands: builder.extract_element(*operands),
@@ -52,21 +62,35 @@ _CONVERTERS: dict[type[Operation], Callable[..., Any]] = {
 }
 
 
-def to_llvm_ir(module: ModuleOp) -> str:
-    """Each global is only declared: the loader supplies its contents."""
+class _Global(ir.GlobalVariable):
+    text = ""  # what follows its name
+
+    def descr(self, buf: list[str]) -> None:
+        buf.append(self.text)
+
+
+def to_llvm_ir(
+    module: ModuleOp, define: Callable[[llvm.GlobalOp], str] | None = None, tuning: str = ""
+) -> str:
+    """`define` gives a global's definition. Without it each is declared, for the loader to supply.
+
+    `tuning` names a CPU to schedule for, which adds nothing to the instructions that may be used.
+    """
     result = ir.Module()
     definitions: list[tuple[llvm.FuncOp, ir.Function]] = []
     for op in module.ops:
         match op:
             case llvm.GlobalOp():
-                variable = ir.GlobalVariable(result, convert_type(op.global_type), op.sym_name.data)
-                variable.global_constant = True
+                variable = _Global(result, convert_type(op.global_type), op.sym_name.data)
+                variable.text = define(op) if define else f"external constant {variable.value_type}"
             case llvm.FuncOp():
                 definitions.append((op, _declare(result, op)))
             case _ if op.name != "graph.variable":
                 raise Error(f"{op.name} is not in the LLVM dialect")
     for op, function in definitions:
         _define(function, op)
+        if tuning:
+            set.add(function.attributes, f'"tune-cpu"="{tuning}"')
     return str(result)
 
 
@@ -98,9 +122,8 @@ def _define(function: ir.Function, op: llvm.FuncOp) -> None:
     for block, builder in builders.items():
         for inner in block.ops:
             if converter := _CONVERTERS.get(type(inner)):
-                values[inner.results[0]] = converter(
-                    builder, inner, *(values[x] for x in inner.operands)
-                )
+                result = converter(builder, inner, *(values[x] for x in inner.operands))
+                values.update(dict.fromkeys(inner.results, result))
             else:
                 convert_op(inner, builder, values, blocks)
             if extra.UNROLL in inner.attributes:

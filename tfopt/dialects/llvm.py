@@ -10,6 +10,7 @@ from xdsl.irdl import (
     prop_def,
     result_def,
     traits_def,
+    var_operand_def,
 )
 from xdsl.traits import Pure
 
@@ -70,7 +71,19 @@ class UIToFPOp(llvm.GenericCastOp):
     name = "llvm.uitofp"
 
 
-_OURS = {op.name: op for op in (FCmpOp, SelectOp, ExtractElementOp, GEPOp, UIToFPOp)}
+@irdl_op_definition
+class CallIndirectOp(IRDLOperation):
+    """Call a function without a result, through a pointer."""
+
+    name = "llvm.call_indirect"
+    callee = operand_def(llvm.LLVMPointerType)
+    arguments = var_operand_def()
+    assembly_format = "$callee `(` $arguments `)` attr-dict `:` type(operands)"
+
+
+_OURS = {
+    op.name: op for op in (FCmpOp, SelectOp, ExtractElementOp, GEPOp, UIToFPOp, CallIndirectOp)
+}
 
 LLVM = Dialect(
     "llvm",

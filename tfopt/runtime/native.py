@@ -16,15 +16,19 @@ _library_numbers = itertools.count()
 
 
 def target_machine(target: Target) -> "TargetMachine":
-    """A code generator for `target` under this machine's operating system."""
     from llvmlite import binding
 
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
-    system = binding.get_process_triple().split("-", 1)[1]
-    return binding.Target.from_triple(f"{target.architecture}-{system}").create_target_machine(
-        cpu=target.cpu, features=",".join(target.features), reloc="pic", codemodel="small"
+    return binding.Target.from_triple(triple_of(target)).create_target_machine(
+        target.cpu, ",".join(target.features), reloc="pic", codemodel="small", abiname=target.abi
     )
+
+
+def triple_of(target: Target) -> str:
+    from llvmlite import binding
+
+    return target.triple or f"{target.architecture}-{binding.get_process_triple().split('-', 1)[1]}"
 
 
 @functools.cache

@@ -63,6 +63,7 @@ def parser_for(
         epilog="\n".join(["examples:", *lines]) if lines else None,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
+        conflict_handler="resolve",  # a command may define a flag again, with a wider meaning
     )
     parser.add_argument("--version", action="version", version=metadata.version("tfopt"))
     add = parser.add_argument_group("the model").add_argument
@@ -102,7 +103,8 @@ def parser_for(
         help="an option of the optimizer, such as constant_folding=false",
     )
     add("--numerics", choices=LEVELS, default="default", help="how far results may change")
-    add("--target", choices=[targets.HOST, *targets.TARGETS], default=targets.HOST)
+    known = "|".join([targets.HOST, *targets.TARGETS])
+    add("--target", type=_target, default=targets.HOST, metavar=known)
     return parser
 
 
@@ -156,6 +158,15 @@ def _option(text: str) -> tuple[str, object]:
     except Error as error:
         raise argparse.ArgumentTypeError(str(error)) from None
     return key, value
+
+
+def _target(name: str) -> str:
+    try:
+        if name != targets.HOST:
+            targets.named(name)
+    except Error as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return name
 
 
 def _value(text: str) -> object:

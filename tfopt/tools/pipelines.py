@@ -15,6 +15,7 @@ from tfopt.transforms.options import DEFAULTS
 from tfopt.transforms.passes import Pass
 from tfopt.transforms.prune import Prune
 
+aot = lazy.Module("tfopt.backends.aot.functions")
 optimizer = lazy.Module("tfopt.transforms.optimizer")
 
 
@@ -28,7 +29,9 @@ class _Registry(Mapping[str, type[Pass]]):
     @functools.cached_property
     def _all(self) -> dict[str, type[Pass]]:
         rows = optimizer.table(DEFAULTS, "default", freeze=True)
-        return _by_name([*(step for _, step, _ in rows), *cpu.pipeline(targets.HOST)])
+        return _by_name(
+            [*(step for _, step, _ in rows), *cpu.pipeline(targets.HOST), aot.ExportCFunctions()]
+        )
 
     def __getitem__(self, name: str) -> type[Pass]:
         return self._from_hlo.get(name) or self._all[name]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import StringAttr, i1, i64
+from xdsl.dialects.builtin import StringAttr, i1, i32, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from tfopt.dialects import llvm as extra
@@ -13,6 +13,7 @@ from tfopt.dialects.loop import lanes_of, vector_of
 from tfopt.dialects.types import dtype_of, element_of, is_half, kind
 from tfopt.errors import Error, require
 from tfopt.lowering.loop_to_llvm.code import Code, convert_type, mangle
+from tfopt.lowering.loop_to_llvm.words import Words
 from tfopt.targets import Target
 
 Instruction = type[Operation] | str  # an op, or the name of an intrinsic
@@ -57,10 +58,12 @@ def lower_constant(code: Code, op: loop.Constant) -> SSAValue:
 def lower_arithmetic(
     code: Code, op: loop.Arithmetic, operands: Sequence[SSAValue], target: Target
 ) -> SSAValue:
+    if target.word_bytes < 8 and (spelled := _in_words(code, op, operands)):
+        return spelled
     if type(op) in _INSTRUCTIONS:
         if isinstance(op, loop.Fma) and not target.has_fma:  # LLVM would call a slow routine
             return code.op(llvm.FAddOp, code.op(llvm.FMulOp, *operands[:2]), operands[2])
-        return _instruction(code, type(op), dtype_of(op.result.type), operands)
+        return _instruction(code, target, type(op), dtype_of(op.result.type), operands)
     result, variant = convert_type(op.result.type), op.variant.data if op.variant else ""
     source = dtype_of(op.operands[0].type if op.operands else result)
     lanes = lanes_of(op.operands[0].type) if op.operands else None
@@ -69,9 +72,9 @@ def lower_arithmetic(
             zero_is_poison = code.constant(False, i1)
             return code.intrinsic(f"ctlz.{mangle(result)}", [*operands, zero_is_poison], result)
         case loop.IntPow():
-            return _integer_power(code, source, lanes, *operands)
+            return _integer_power(code, target, source, lanes, *operands)
         case loop.ShiftRem():
-            return _shifted_remainder(code, source, lanes, *operands)
+            return _shifted_remainder(code, target, source, lanes, *operands)
         case loop.Broadcast():
             return code.splat(operands[0], lanes_of(result) or 1)
         case loop.Lanes():
@@ -87,15 +90,43 @@ def lower_arithmetic(
         case loop.Convert():
             return _convert(code, operands[0], source, dtype_of(op.result.type), result)
         case loop.Combine():
-            return _combine(code, variant, source, operands[0], lanes or 1)
+            return _combine(code, target, variant, source, operands[0], lanes or 1)
     raise Error(f"no instruction computes {op.name}; run --expand-math first")
 
 
+def _in_words(code: Code, op: loop.Arithmetic, operands: Sequence[SSAValue]) -> SSAValue | None:
+    """The result of an op, if a 32-bit machine has no instructions for it."""
+    if not isinstance(op, loop.Div | loop.Rem | loop.Convert):
+        return None
+    source, wanted = dtype_of(op.operands[0].type), dtype_of(op.result.type)
+    words, is_signed = Words(code, operands[0]), "i" in (kind(source), kind(wanted))
+    if not isinstance(op, loop.Convert):
+        if kind(source) == "f" or _is_easy_divisor(op.operands[1]):
+            return None
+        compute = words.divide if isinstance(op, loop.Div) else words.remainder
+        return compute(operands[0], operands[1], is_signed)
+    if kind(source) in "iu" and wanted in (np.float32, np.float64):
+        return words.to_float(operands[0], convert_type(op.result.type), is_signed)
+    if source in (np.float32, np.float64) and wanted in (np.int64, np.uint64):
+        return words.to_integer(operands[0], is_signed)
+    return None
+
+
+def _is_easy_divisor(value: SSAValue) -> bool:
+    """Whether LLVM will shift or multiply instead."""
+    op = value.owner.operands[0].owner if isinstance(value.owner, loop.Broadcast) else value.owner
+    if not isinstance(op, loop.Constant):
+        return False
+    return op.value.array.itemsize < 8 or op.value.array.item().bit_count() == 1
+
+
 def _instruction(
-    code: Code, op: type[Operation], dtype: np.dtype, operands: Sequence[SSAValue]
+    code: Code, target: Target, op: type[Operation], dtype: np.dtype, operands: Sequence[SSAValue]
 ) -> SSAValue:
     instruction, type = _INSTRUCTIONS[op][_COLUMNS[kind(dtype)]], operands[-1].type
     assert instruction is not None
+    if target.word_bytes < 8 and dtype == np.float64 and op in (loop.Max, loop.Min):
+        return Words(code, operands[0]).extreme(*operands, is_max=op is loop.Max)
     if isinstance(instruction, str):
         return code.intrinsic(f"{instruction}.{mangle(type)}", operands, type)
     return code.op(instruction, *operands)
@@ -131,7 +162,9 @@ def _convert(
     return code.op(cast, x, type=type)
 
 
-def _combine(code: Code, combiner: str, dtype: np.dtype, x: SSAValue, used: int) -> SSAValue:
+def _combine(
+    code: Code, target: Target, combiner: str, dtype: np.dtype, x: SSAValue, used: int
+) -> SSAValue:
     """Fold the vector in half until one lane is left."""
     element, width = element_of(x.type), lanes_of(x.type) or 1
     if used < width:
@@ -139,7 +172,7 @@ def _combine(code: Code, combiner: str, dtype: np.dtype, x: SSAValue, used: int)
         x = code.shuffle(x, neutral, [lane if lane < used else width for lane in range(width)])
     while width := width // 2:
         halves = [code.shuffle(x, x, range(start, start + width)) for start in (0, width)]
-        x = _instruction(code, loop.COMBINERS[combiner], dtype, halves)
+        x = _instruction(code, target, loop.COMBINERS[combiner], dtype, halves)
     return code.op(extra.ExtractElementOp, x, code.constant(0), type=element)
 
 
@@ -151,18 +184,34 @@ def any_lane(code: Code, x: SSAValue, used: int | None) -> SSAValue:
     return code.intrinsic(f"vector.reduce.or.{mangle(x.type)}", [x], i1)
 
 
+def split_count(code: Code, target: Target, count: SSAValue, size: int) -> list[SSAValue]:
+    """The quotient and the remainder of an i64 that fits in one of the machine's words."""
+    if target.word_bytes == 8:
+        return [code.op(op, count, code.constant(size)) for op in (llvm.UDivOp, llvm.URemOp)]
+    operands = code.op(llvm.TruncOp, count, type=i32), code.constant(size, i32)
+    results = (code.op(op, *operands) for op in (llvm.UDivOp, llvm.URemOp))
+    return [code.op(llvm.ZExtOp, result, type=i64) for result in results]
+
+
 def _filled(code: Code, number: int, type: Attribute) -> SSAValue:
     return code.constant([number] * lanes if (lanes := lanes_of(type)) else number, type)
 
 
-def _largest(code: Code, dtype: np.dtype, lanes: int | None, x: SSAValue) -> SSAValue:
+def _largest(
+    code: Code, target: Target, dtype: np.dtype, lanes: int | None, x: SSAValue
+) -> SSAValue:
     """The largest of the lanes in use, as an i64."""
-    largest = _combine(code, "max", dtype, x, lanes) if lanes else x
+    largest = _combine(code, target, "max", dtype, x, lanes) if lanes else x
     return largest if largest.type == i64 else code.op(llvm.ZExtOp, largest, type=i64)
 
 
 def _integer_power(
-    code: Code, dtype: np.dtype, lanes: int | None, base: SSAValue, exponent: SSAValue
+    code: Code,
+    target: Target,
+    dtype: np.dtype,
+    lanes: int | None,
+    base: SSAValue,
+    exponent: SSAValue,
 ) -> SSAValue:
     """Square and multiply, once for each bit of the largest exponent."""
     one = _filled(code, 1, base.type)
@@ -173,22 +222,29 @@ def _integer_power(
         total = code.op(extra.SelectOp, is_odd, code.op(llvm.MulOp, total, square), total)
         return [total, code.op(llvm.MulOp, square, square), code.op(llvm.LShrOp, rest, one)]
 
-    largest = code.op(llvm.OrOp, _largest(code, dtype, lanes, exponent), code.constant(1))
+    largest = code.op(llvm.OrOp, _largest(code, target, dtype, lanes, exponent), code.constant(1))
     unused = code.intrinsic("ctlz.i64", [largest, code.constant(False, i1)], i64)
     return code.repeat(unused, code.constant(64), [one, base, exponent], step)[0]
 
 
 def _shifted_remainder(
-    code: Code, dtype: np.dtype, lanes: int | None, x: SSAValue, count: SSAValue, divisor: SSAValue
+    code: Code, target: Target, dtype: np.dtype, lanes: int | None, *operands: SSAValue
 ) -> SSAValue:
     """Long division, with as many bits to a digit as there are to spare."""
+    x, count, divisor = operands
 
     def step(_: SSAValue, state: Sequence[SSAValue]) -> list[SSAValue]:
         rest, left = state
-        shift = _instruction(code, loop.Min, dtype, [left, _filled(code, _SPARE_BITS, x.type)])
-        rest = code.op(llvm.URemOp, code.op(llvm.ShlOp, rest, shift), divisor)
+        shift = _instruction(
+            code, target, loop.Min, dtype, [left, _filled(code, _SPARE_BITS, x.type)]
+        )
+        rest = code.op(llvm.ShlOp, rest, shift)
+        if target.word_bytes < 8:
+            rest = Words(code, x).remainder(rest, divisor, is_signed=False)
+        else:
+            rest = code.op(llvm.URemOp, rest, divisor)
         return [rest, code.op(llvm.SubOp, left, shift)]
 
-    steps = code.op(llvm.UDivOp, _largest(code, dtype, lanes, count), code.constant(_SPARE_BITS))
+    steps, _ = split_count(code, target, _largest(code, target, dtype, lanes, count), _SPARE_BITS)
     steps = code.op(llvm.AddOp, steps, code.constant(1))
     return code.repeat(code.constant(0), steps, [x, count], step)[0]

@@ -18,7 +18,12 @@ from tfopt.dialects.loop import Axis, Index, Mode, lanes_of
 from tfopt.dialects.types import Spec
 from tfopt.errors import Error
 from tfopt.lowering.loop_to_llvm import denormals, memory
-from tfopt.lowering.loop_to_llvm.arithmetic import any_lane, lower_arithmetic, lower_constant
+from tfopt.lowering.loop_to_llvm.arithmetic import (
+    any_lane,
+    lower_arithmetic,
+    lower_constant,
+    split_count,
+)
 from tfopt.lowering.loop_to_llvm.code import POINTER, VOID, Code, Inlining, convert_type
 from tfopt.lowering.loop_to_llvm.rare import group_by_need
 from tfopt.runtime.pool import PARALLEL_FOR
@@ -238,13 +243,12 @@ class FunctionLowering:
 
     def _share(self, nest: loop.Nest) -> int:
         """Run the range in the last two arguments of the nest's threaded axes, taken as one."""
-        code, axes = self.code, list(nest.axes.items())
+        code, target, axes = self.code, self._output.target, list(nest.axes.items())
         shared = [(variable, axis.extent) for variable, axis in axes if axis.mode == Mode.THREADS]
 
         def body(counter: SSAValue, _: Sequence[SSAValue]) -> Sequence[SSAValue]:
             for variable, extent in shared[:0:-1]:
-                self._values[variable] = code.op(llvm.URemOp, counter, code.constant(extent))
-                counter = code.op(llvm.UDivOp, counter, code.constant(extent))
+                counter, self._values[variable] = split_count(code, target, counter, extent)
             self._values[shared[0][0]] = counter
             return self._loops(nest, [pair for pair in axes if pair[1].mode != Mode.THREADS], [])
 

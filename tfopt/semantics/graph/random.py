@@ -1,7 +1,9 @@
 """Random numbers. With a seed they are TensorFlow's, from one call to the next as well."""
 
+import contextlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 
 import numpy as np
 
@@ -29,8 +31,22 @@ UNSEEDED = Variable.hidden("random")
 """The stream that all ops without a seed share."""
 
 
+_seed: ContextVar[int | None] = ContextVar("seed", default=None)
+
+
 def fresh_stream() -> Tensor:
-    return Evaluator().constant(np.random.default_rng().integers(2**64, size=3, dtype=np.uint64))
+    generator = np.random.default_rng(_seed.get())
+    return Evaluator().constant(generator.integers(2**64, size=3, dtype=np.uint64))
+
+
+@contextlib.contextmanager
+def repeatable() -> Iterator[None]:
+    """Inside, the stream of the ops without a seed always starts at the same place."""
+    token = _seed.set(0)
+    try:
+        yield
+    finally:
+        _seed.reset(token)
 
 
 def _stream(run: Run, op: GraphOp, source: Sequence[Tensor], blocks: int) -> Tensor:

@@ -67,12 +67,14 @@ class Freeze(Pass):
     """Turn the variables that nothing may write into constants (TensorFlow: freeze_graph)."""
 
     name = "freeze"
+    keep: tuple[str, ...] = ()  # variables that something outside the module writes
 
     def run(self, module: ModuleOp) -> None:
         variables = {op.shared_name.data: op for op in module.ops if isinstance(op, graph.Variable)}
         if not variables or not is_rewritable(module):
             return
-        frozen = _readers_of_constants(module, variables)
+        constants = _readers_of_constants(module, variables).items()
+        frozen = {name: readers for name, readers in constants if name not in self.keep}
         for name, readers in frozen.items():
             _replace(readers, variables[name])
             Rewriter.erase_op(variables[name])

@@ -27,6 +27,7 @@ from tfopt.transforms.passes import TensorPass
 from tfopt.transforms.tiles import ROWS_THAT_REPAY_A_COPY, Product
 
 _PACKED = hlo.DotGeneral, hlo.Convolution
+_TYPICAL_ROWS = 12  # tiles of most heights divide it
 
 
 @dataclass(frozen=True)
@@ -82,16 +83,19 @@ class PackWeights(TensorPass):
 
     name = "pack-weights"
     target: str = targets.HOST
+    any_batch: bool = False  # ignore the number of rows, so that all batch sizes share the weights
 
     def run_on(self, function: FuncOp) -> None:
         target, block = targets.named(self.target), function.body.block
         for fusion in [op for op in steps(block) if isinstance(op, hlo.Fusion)]:
             for op in [op for op in fusion.body.ops if isinstance(op, _PACKED)]:
-                _pack_weights(fusion, op, target)
+                _pack_weights(fusion, op, target, self.any_batch)
         Fuse().run_on(function)  # the packing of operands that are not constant
 
 
-def _panels(op: hlo.Contraction, is_free: bool, target: targets.Target) -> _Panels | None:
+def _panels(
+    op: hlo.Contraction, is_free: bool, target: targets.Target, any_batch: bool
+) -> _Panels | None:
     """The packing for `op`, if the last dimension of its result runs along columns of weights.
 
     Packing `is_free` if it happens when compiling, or once for all the trips of a loop.
@@ -116,19 +120,24 @@ def _panels(op: hlo.Contraction, is_free: bool, target: targets.Target) -> _Pane
         row_stride = lhs.shape[-1]
     if not (result.size and rhs.size) or not (is_free or reuse >= ROWS_THAT_REPAY_A_COPY):
         return None
+    rows = _TYPICAL_ROWS if any_batch else rows
     product = Product(
         rows, rhs.shape[column], op.depth(rhs, params), result.dtype.itemsize, row_stride
     )
     return _Panels(rhs.shape, column, batch, product.best_tile(target).columns)
 
 
-def _pack_weights(fusion: hlo.Fusion, op: hlo.Contraction, target: targets.Target) -> None:
+def _pack_weights(
+    fusion: hlo.Fusion, op: hlo.Contraction, target: targets.Target, any_batch: bool
+) -> None:
     weights = op.operands[1]
     if not (isinstance(weights, BlockArgument) and weights.has_one_use()):
         return
     source = fusion.operands[weights.index]
     array, place = constant_value(source), outermost(fusion, source)
-    panels = _panels(op, array is not None or place is not fusion, target)
+    panels = _panels(
+        op, array is not None or place is not fusion, target, any_batch and array is not None
+    )
     if not (panels and panels.moves_data):
         return
     outside = Emitter(InsertPoint.before(place))

@@ -86,12 +86,14 @@ class Winograd(TensorPass):
     LEVEL: ClassVar[Numerics] = Numerics.DEFAULT
     numerics: str = "default"
     target: str = targets.HOST
+    any_batch: bool = False  # choose as for one image, so that all batch sizes share the weights
 
     def run_on(self, function: FuncOp) -> None:
         if Numerics.named(self.numerics) < self.LEVEL:
             return
         target = targets.named(self.target)
-        choices = {op: _best_method(op, target) for op in unfused_ops(function) if _applies_to(op)}
+        convolutions = filter(_applies_to, unfused_ops(function))
+        choices = {op: _best_method(op, target, self.any_batch) for op in convolutions}
         for op, method in choices.items():
             if method is None:
                 remarks.declined(self.name, op, "the direct method is about as fast")
@@ -118,8 +120,9 @@ def _applies_to(op: object) -> TypeGuard[hlo.Convolution]:
     )
 
 
-def _best_method(op: hlo.Convolution, target: targets.Target) -> _Method | None:
+def _best_method(op: hlo.Convolution, target: targets.Target, any_batch: bool) -> _Method | None:
     (batch, height, width, outputs), itemsize = op.spec.shape, op.spec.dtype.itemsize
+    batch = 1 if any_batch else batch
     inputs, lanes = Spec.of(op.operands[0]).shape[-1], target.lanes(itemsize)
 
     def cycles(method: _Method) -> float:
