@@ -50,9 +50,12 @@ class Product:
     def best_tile(self, target: Target) -> Tile:
         lanes = target.lanes(self.itemsize)
         widths = {min(self.columns, count * lanes) for count in range(1, _WIDEST + 1)}
+        # With a load for every FMA, half a cache line is too little to take at a time.
+        least = min(self.columns, CACHE_LINE // self.itemsize) if self.taps == 1 else 0
         tiles = [
             Tile(rows, columns)
             for columns in sorted(widths, reverse=True)
+            if columns >= least
             for rows in range(1, 1 + min(self.rows, self._most_rows(columns, target)))
         ]
         return min(tiles, key=lambda tile: self._cycles(tile, target))
@@ -62,7 +65,8 @@ class Product:
 
     def _most_rows(self, columns: int, target: Target) -> int:
         vectors = registers_for(columns, target.lanes(self.itemsize))
-        operands = 2 * self.taps * vectors if self.taps else vectors + 1
+        # A lone tap's inputs are used once, and so go from memory straight into the FMA.
+        operands = {0: vectors + 1, 1: vectors}.get(self.taps, 2 * self.taps * vectors)
         by_registers = (target.vector_registers - operands) // vectors
         # Rows that lie a multiple of a cache way apart compete for the same few lines.
         way, stride = target.l1_bytes // target.l1_ways, self.row_stride * self.itemsize

@@ -23,7 +23,7 @@ _LEAN_OPS = 12
 _FAR_STRIDE = 1024  # bytes; lines this far apart leave the cache before a row is finished
 _LONG_BODY_OPS = 200  # each this many halve the vectors in flight, to keep the code small
 _COMBINING_COST = 12  # of merging the lanes of a vector, in instructions
-_LONGEST_UNROLLED_WINDOW = 7
+_LONGEST_UNROLLED_WINDOW = 4  # a longer one leaves too few registers for accumulators
 _TRIPS_PER_HELPER = 24  # for each thread but the first, so that all can have an even share
 
 
@@ -170,7 +170,9 @@ class _Scheduler:
         )
         size = product.best_tile(self._target)
         order = list(self._axes)
-        if self._goes_by_panels(weights, inputs, reduction.trips):
+        # A wide window's weights and pixels stay in the L1 cache only for a few channels at a time.
+        is_wide = taps == 1 and reduction.trips * targets.CACHE_LINE <= self._target.l1_bytes // 2
+        if is_wide or self._goes_by_panels(weights, inputs, reduction.trips):
             order.sort(key=lambda variable: not weights[variable])
         cuts = {
             row: Cut(size.rows, Mode.UNROLL, is_even=True),
