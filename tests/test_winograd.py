@@ -13,12 +13,18 @@ CASES = {  # the image, the output features, the padding, and whether the filter
     "ragged": ((2, 13, 10, 50), 45, [(0, 2), (-1, 1)], True),
     "small tiles": ((1, 6, 6, 160), 192, [(1, 1), (1, 1)], True),
     "variable filters": ((6, 14, 14, 48), 64, [(0, 0), (0, 0)], False),
+    "5x5": ((1, 13, 14, 64), 64, [(2, 2), (2, 2)], True),
+    "a row": ((1, 17, 17, 96), 96, [(0, 0), (3, 3)], True),
+    "a column": ((2, 17, 17, 96), 96, [(3, 3), (1, 0)], False),
+    "a signal": ((1, 4, 200, 64), 64, [(0, 0), (2, 0)], True),
 }
+TAPS = {"5x5": (5, 5), "a row": (1, 7), "a column": (7, 1), "a signal": (1, 3)}  # or else 3x3
 
 
 def layer(case, dtype="float32"):
     shape, features, padding, is_constant = CASES[case]
-    x, w = random_array(shape, dtype), random_array((3, 3, shape[-1], features), dtype, seed=1)
+    x = random_array(shape, dtype)
+    w = random_array((*TAPS.get(case, (3, 3)), shape[-1], features), dtype, seed=1)
 
     def function(image, filters):
         filters = image.builder.constant(w) if is_constant else filters

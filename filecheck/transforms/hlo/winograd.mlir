@@ -42,3 +42,21 @@ func.func @strided(%x: !images, %w: !filters) -> tensor<4x6x6x64xf32> {
   %y = stablehlo.convolution(%x, %w) dim_numbers = [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f], window = {stride = [2, 2]} : (!images, !filters) -> tensor<4x6x6x64xf32>
   func.return %y : tensor<4x6x6x64xf32>
 }
+
+// A filter of one row is transformed along that row alone, and can have more points.
+// CHECK-LABEL: @one_row(
+// CHECK:       hlo.block_transform {{.*}} dim = 2, stride = 3
+// CHECK:       stablehlo.dot_general {{.*}} (tensor<1x9x102x128xf32>, tensor<1x9x128x128xf32>)
+func.func @one_row(%x: tensor<1x17x24x128xf32>) -> tensor<1x17x18x128xf32> {
+  %w = stablehlo.constant dense<0.5> : tensor<1x7x128x128xf32>
+  %y = stablehlo.convolution(%x, %w) dim_numbers = [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f], window = {} : (tensor<1x17x24x128xf32>, tensor<1x7x128x128xf32>) -> tensor<1x17x18x128xf32>
+  func.return %y : tensor<1x17x18x128xf32>
+}
+
+// In two dimensions, so many points would make the error too large.
+// CHECK-LABEL: @large_square(
+// CHECK-NEXT:  stablehlo.convolution
+func.func @large_square(%x: !images, %w: tensor<7x7x64x64xf32>) -> tensor<4x8x8x64xf32> {
+  %y = stablehlo.convolution(%x, %w) dim_numbers = [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f], window = {} : (!images, tensor<7x7x64x64xf32>) -> tensor<4x8x8x64xf32>
+  func.return %y : tensor<4x8x8x64xf32>
+}
