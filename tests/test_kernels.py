@@ -55,6 +55,7 @@ def depthwise():
     convolve = op.DepthwiseConv2dNative
     yield convolve(data(1, 6, 7, 17), noise(3, 3, 17, 1), **window())
     yield convolve(data(2, 7, 7, 8), noise(3, 3, 8, 1), **window(2))
+    yield convolve(data(1, 9, 10, 41), noise(5, 7, 41, 1), **window())
     yield convolve(data(1, 6, 6, 3), data(2, 2, 3, 3), **window(dilation=2))
     yield convolve(data(1, 5, 4, 19), noise(3, 3, 5, 1), **window(data_format="NCHW"))
 
