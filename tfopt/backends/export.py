@@ -126,13 +126,3 @@ def _define(function: ir.Function, op: llvm.FuncOp) -> None:
                 values.update(dict.fromkeys(inner.results, result))
             else:
                 convert_op(inner, builder, values, blocks)
-            if extra.UNROLL in inner.attributes:
-                blocks[block].instructions[-1].set_metadata("llvm.loop", _unrolled(function.module))
-
-
-def _unrolled(module: ir.Module) -> ir.MDValue:
-    """Asks for a loop to be unrolled fully. LLVM knows such a node by its naming itself first."""
-    request = module.add_metadata(["llvm.loop.unroll.full"])
-    node = ir.MDValue(module, [request], name=str(len(module.metadata)))
-    node.operands = node, request
-    return node

@@ -14,8 +14,6 @@ from xdsl.irdl import (
 )
 from xdsl.traits import Pure
 
-UNROLL = "tfopt.unroll"  # on the branch that closes a loop
-
 
 @irdl_op_definition
 class FCmpOp(IRDLOperation):

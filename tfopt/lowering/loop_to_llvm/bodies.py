@@ -29,6 +29,8 @@ from tfopt.lowering.loop_to_llvm.rare import group_by_need
 from tfopt.runtime.pool import PARALLEL_FOR
 from tfopt.targets import CACHE_LINE, Target
 
+_MOST_UNROLLED = 32  # trips
+
 
 @dataclass
 class Output:
@@ -198,6 +200,11 @@ class FunctionLowering:
                 self._values[variable] = counter
                 return self._loops(nest, inner, state)
 
+            # A hint would not do: LLVM can pass it on to the caller's loop, and unroll all of that.
+            if self.code.is_dissolved and nest.trips <= _MOST_UNROLLED:
+                for counter in range(axis.extent):
+                    state = body(self.code.constant(counter), state)
+                return state
             return self.code.repeat(
                 self.code.constant(0), self.code.constant(axis.extent), state, body
             )

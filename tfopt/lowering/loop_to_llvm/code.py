@@ -198,9 +198,7 @@ class Code:
         following = self.op(llvm.AddOp, head.args[0], self.constant(1))
         exit = Block()
         more = self.compare("ult", following, end)
-        self.add(latch := llvm.CondBrOp(more, head, [following, *state], exit, []))
-        if self.is_dissolved:
-            latch.attributes[extra.UNROLL] = UnitAttr()
+        self.add(llvm.CondBrOp(more, head, [following, *state], exit, []))
         self._continue_in(exit)
         return state
 
