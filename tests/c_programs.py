@@ -31,7 +31,8 @@ class Toolchain:
         for tool in (f"{self.prefix}gcc", *self.emulator[:1]):
             if not shutil.which(tool):
                 pytest.skip(f"{tool} is not installed")
-        if not self.emulator and self.target not in ("cpu", *RUNNABLE_TARGETS):
+        level = "sse2" if self.target.startswith("x86_64") else self.target
+        if not self.emulator and level not in ("cpu", *RUNNABLE_TARGETS):
             pytest.skip(f"this machine cannot run {self.target}")
         if platform.system() != "Linux":
             pytest.skip("the programs are written for Linux")

@@ -82,6 +82,7 @@ def to_llvm_ir(
         match op:
             case llvm.GlobalOp():
                 variable = _Global(result, convert_type(op.global_type), op.sym_name.data)
+                variable.type = ir.PointerType()
                 variable.text = define(op) if define else f"external constant {variable.value_type}"
             case llvm.FuncOp():
                 definitions.append((op, _declare(result, op)))
