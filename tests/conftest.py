@@ -8,3 +8,20 @@ def no_cache(tmp_path_factory):
         patch.setenv("TFOPT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("TFOPT_CACHE_MB", "0")
         yield
+
+
+@pytest.fixture
+def own_ops():
+    """Forgets the ops and C functions that a test defines."""
+    from tfopt.dialects.graph import OPS, dialect
+    from tfopt.dialects.hlo.c_call import C_FUNCTIONS
+    from tfopt.runtime.foreign import ADDRESSES
+    from tfopt.semantics.custom_calls import USERS
+    from tfopt.semantics.graph import MEANINGS
+
+    tables = [(table, dict(table)) for table in (OPS, C_FUNCTIONS, ADDRESSES, USERS, MEANINGS)]
+    yield
+    for table, contents in tables:
+        table.clear()
+        table.update(contents)
+    dialect.refresh()

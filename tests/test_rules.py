@@ -4,7 +4,6 @@ The cases are the functions in its pass's FileCheck file or folder: `@rule_name[
 fires, and `@no_rule_name[__why]` where it declines. One that needs `fast` stands for both.
 """
 
-import contextlib
 import dataclasses
 import functools
 import gc
@@ -13,32 +12,21 @@ import pkgutil
 import re
 from pathlib import Path
 
-import numpy as np
 import pytest
 from support import assert_agrees, module_from
 
 import tfopt
 from tfopt import transforms
 from tfopt.dialects import hlo
-from tfopt.dialects.module import entry, signature, verify
-from tfopt.dialects.types import kind
-from tfopt.execution.verification.outcomes import (
-    IDENTICAL,
-    Endless,
-    Tolerance,
-    difference,
-    outcome_of,
-)
+from tfopt.dialects.module import entry, signature
 from tfopt.execution.verification.samples import ordinary, special
-from tfopt.lowering.graph_to_hlo import is_graph
+from tfopt.testing import check_rewrite
 from tfopt.tools.pipelines import PASSES
-from tfopt.transforms import remarks
-from tfopt.transforms.numerics import DEFAULT, EXACT, FAST, Numerics
-from tfopt.transforms.passes import Pass, run_passes
+from tfopt.transforms.numerics import DEFAULT, EXACT, FAST
+from tfopt.transforms.passes import Pass
 from tfopt.transforms.rules import Op, Rule, apply_rules
 
 FOLDER = Path(__file__).parents[1] / "filecheck/transforms"
-SUMMED, ROUNDED = Tolerance(32, 2), Tolerance(4, 4, is_by_element=True)
 
 
 @functools.cache
@@ -83,59 +71,14 @@ def cases_of(step, rule):
 RULES = every_rule()
 
 
-def comparisons(module, level, has_sums):
-    """Inputs, each with how far its results may move."""
-    ports, pick = signature(module).inputs, np.random.default_rng(0).choice
-    plain = ordinary(ports)
-    if level == FAST:
-        yield [abs(x) + x.dtype.type(0.25) if kind(x.dtype) == "f" else x for x in plain], SUMMED
-        return
-    yield plain, SUMMED
-    if not all(port.is_static for port in ports):  # a rule must lose no broadcast and no error
-        for sizes in ([1], [0], *[[1, 2, 3]] * 6):
-            yield ordinary(ports, functools.partial(pick, sizes)), SUMMED
-    # The order of a sum is open, and decides whether one of extremes overflows. In a graph, an
-    # integer may be a size.
-    are_sizes = is_graph(module) and any(x.size <= 4 and kind(x.dtype) == "i" for x in plain)
-    extremes = "iu" * (not are_sizes) + "fc" * (not has_sums)
-    for seed in range(1 if min((x.size for x in plain), default=64) >= 64 else 4):
-        yield special(plain, extremes, seed), SUMMED if has_sums and is_graph(module) else ROUNDED
-
-
-def assert_keeps(module, changed, level, case):
-    first = outcome_of(module, ordinary(signature(module).inputs), trips=1000)
-    ran = False
-    for inputs, tolerance in comparisons(module, level, bool(first.sums)):
-        with contextlib.suppress(Endless):
-            old, new = outcome_of(module, inputs, trips=1000), outcome_of(changed, inputs)
-            if level == FAST:  # which promises nothing outside the domain of the original
-                if old.error:
-                    continue
-                for name, x in old.results.items():
-                    if kind(x.dtype) in "fc" and name in new.results:
-                        new.results[name] = np.where(np.isfinite(x), new.results[name], x)
-            if level == EXACT and (old.sums == new.sums or not is_graph(module)):
-                tolerance = IDENTICAL
-            found = difference(old, new, tolerance)
-            assert not found, f"@{case} at {level.name.lower()}: {found}\nfor {inputs}"
-            ran |= not old.error
-    return ran
-
-
 def check(step, source, case=""):
-    """Compares results at each level that rewrites more. Returns where each rule first fired."""
-    module, levels = module_from(source), {}
-    changed, ran = module.clone(), False
-    for level in Numerics if hasattr(step, "numerics") else [step.LEVEL]:
-        said = []
-        settings = {"numerics": level.name.lower()} if hasattr(step, "numerics") else {}
-        with remarks.heard_by(said.append):
-            run_passes([step(**settings)], changed)
-        if fired := [remark.rewrite for remark in said if remark.verdict == "fired"]:
-            levels = dict.fromkeys(fired, level) | levels
-            verify(changed)
-            ran |= assert_keeps(module, changed, level, case)
-    return levels, ran
+    """Returns where each rule first fired, and whether there were results to compare."""
+    try:
+        report = check_rewrite(step, module_from(source), must_fire=False)
+    except AssertionError as error:
+        error.add_note(f"in @{case}")
+        raise
+    return report.fired, report.compared
 
 
 @pytest.mark.parametrize("key", RULES)

@@ -11,7 +11,11 @@ from tfopt import runtime as runtime  # now, since it notes the time
 from tfopt.errors import Error
 
 if TYPE_CHECKING:
+    from tfopt import graph as graph
     from tfopt import jax as jax
+    from tfopt import lax as lax
+    from tfopt import passes as passes
+    from tfopt import testing as testing
     from tfopt.backends.aot import compile_to_object
     from tfopt.backends.saving import save
     from tfopt.execution.api import compile, interpret
@@ -40,11 +44,12 @@ _HOMES = {
     "interpret": "execution.api",
     "Program": "execution.program",
 }
+_MODULES = ("graph", "jax", "lax", "passes", "testing")  # not in __all__: jax needs an extra
 
 
 def __getattr__(name: str) -> Any:
-    if name == "jax":  # not in __all__, since it needs an extra
-        return lazy.load("tfopt.jax")
+    if name in _MODULES:
+        return lazy.load(f"tfopt.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'tfopt' has no attribute {name!r}")
     return getattr(lazy.load(f"tfopt.{_HOMES[name]}"), name)

@@ -37,3 +37,20 @@ def unknown(kind: str, name: object, known: Collection[str]) -> Error:
     if 0 < len(known) <= 10:
         return Error(f"{message}; the choices are {', '.join(map(repr, known))}")
     return Error(message)
+
+
+@contextmanager
+def blaming(culprit: str) -> Iterator[None]:
+    """Around a user's code. Any exception but an `Error` keeps its traceback, and gets a note."""
+    try:
+        yield
+    except Exception as error:
+        blame(error, culprit)
+        raise
+
+
+def blame(error: Exception, culprit: str) -> None:
+    if isinstance(error, Error):
+        error.args = (f"{culprit}: {error}",)
+    else:
+        error.add_note(f"in {culprit}")

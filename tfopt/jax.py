@@ -6,7 +6,7 @@
 import functools
 import inspect
 import threading
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,17 +46,20 @@ def jit(
     threads: int | None = None,
     target: str = "cpu",
     numerics: str = "default",
+    options: Mapping[str, Any] | None = None,
 ) -> Callable[..., Any]:
     """Like `jax.jit`, but tfopt compiles and runs the function, and the results are NumPy arrays.
 
     Without `fun`, it returns a decorator. Donation is accepted and ignored: arguments stay valid.
-    `threads`, `target` and `numerics` are `tfopt.compile`'s.
+    `threads`, `target`, `numerics` and `options` are `tfopt.compile`'s.
     """
 
     def decorate(fun: Callable[..., Any]) -> Callable[..., Any]:
         require(callable(fun), f"jit expected a function, not {type(fun).__name__}")
         statics = _Statics(fun, static_argnums, static_argnames)
-        jitted = _Jitted(fun, statics, threads=threads, target=target, numerics=numerics)
+        jitted = _Jitted(
+            fun, statics, threads=threads, target=target, numerics=numerics, options=options
+        )
 
         @functools.wraps(fun, updated=())
         def call(*args: Any, **kwargs: Any) -> Any:  # a function, so that it binds as a method

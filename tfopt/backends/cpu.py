@@ -16,6 +16,7 @@ from tfopt.lowering.hlo_to_loop import LowerHloToLoop
 from tfopt.lowering.loop_to_llvm import LowerLoopToLlvm
 from tfopt.runtime import native
 from tfopt.runtime.executable import Image, adapter
+from tfopt.transforms import custom
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.essentials import simplifiers
 from tfopt.transforms.hlo.alternation import PairTrips
@@ -96,7 +97,7 @@ def pipeline(
             ExpandBitcasts(),
             ExpandComplex(),
             WidenFloats(),
-            *simplifiers(options, numerics),
+            *simplifiers(options, numerics, target),
             HoistProducts(target),
             SinkProducts(numerics),
             PairTrips(),
@@ -132,7 +133,7 @@ def pipeline(
     if takes_graphs:
         passes["hlo"][:0] = raising.RaiseControlFlow(), graph_to_hlo.LowerGraphToHlo()
     steps = [step for stage in STAGES[: STAGES.index(until) + 1] for step in passes[stage]]
-    return targets.backend_of(target).edit_passes(steps)
+    return custom.placed(targets.backend_of(target).edit_passes(steps), options, numerics, target)
 
 
 @collector.paused()

@@ -11,14 +11,15 @@ from tfopt import lazy
 
 def context() -> Context:
     """A context that can parse every stage. Each dialect is imported when it is first met."""
-
-    def loader(module: str, dialect: str) -> Dialect:
-        return getattr(lazy.load(module), dialect)
-
     context = Context()
-    for name, home in _DIALECTS.items():
-        context.register_dialect(name, functools.partial(loader, *home))
+    for name in _DIALECTS:
+        context.register_dialect(name, functools.partial(named, name))
     return context
+
+
+def named(name: str) -> Dialect:
+    module, dialect = _DIALECTS[name]
+    return getattr(lazy.load(module), dialect)
 
 
 _DIALECTS = {

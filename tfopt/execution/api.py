@@ -50,7 +50,8 @@ def compile(
     `timeout` is how many seconds an op waits for a queue or a mutex before the call fails.
     """
     team = team_size(threads)
-    options = dict(options) if isinstance(options, Mapping) else options  # kept for new shapes
+    if isinstance(options, Mapping):  # kept for new shapes
+        options = {key: tuple(x) if isinstance(x, list) else x for key, x in options.items()}
     kept = Cache.default() if cache else None
     settings = Settings(
         team, target, options, numerics, bool(freeze), folder, _seconds(timeout), kept

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from tfopt.execution.model import Model
 
 base = lazy.Module("tfopt.dialects.base")
+custom_calls = lazy.Module("tfopt.semantics.custom_calls")
 files = lazy.Module("tfopt.formats.files")
 models = lazy.Module("tfopt.execution.model")
 
@@ -100,6 +101,8 @@ class ModelFile:
             with within(self._source):
                 cause = "it has changed since it was compiled; compile it again"
                 require(not is_late or self._is_unchanged(), cause)
+        if custom_calls.has_users_code(module):  # which the key does not cover
+            self._key = None
         module.location = base.named(self._source)
         self._model = model = models.Model(module, self._settings, self._state, self._host_ops)
         return model

@@ -19,6 +19,7 @@ from tfopt.execution.stores import first_store, variable_names
 from tfopt.execution.variables import State, Variables
 from tfopt.runtime import HIDDEN
 from tfopt.runtime.executable import Executable, Results
+from tfopt.semantics import custom_calls
 from tfopt.semantics.trace import require_runnable
 from tfopt.transforms.essentials import Essentials
 from tfopt.transforms.passes import Pass, run_passes
@@ -100,7 +101,8 @@ class _BackEnd:
     def __call__(self, module: ModuleOp) -> Executable:
         module.location = UnknownLoc()  # errors get the file's name from the caller
         cache = self._settings.cache
-        key = cache and self._settings.key(fingerprint(module), repr(self._target))
+        is_closed = cache and not custom_calls.has_users_code(module)
+        key = self._settings.key(fingerprint(module), repr(self._target)) if is_closed else None
         if not (cache and key and (image := cache.read_image(key))):
             run_passes(self._passes, module)
             image = cpu.emit(module, self._target).laid_out()

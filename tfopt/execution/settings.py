@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from tfopt import plugins
 from tfopt.runtime.cache import Cache
 
 
@@ -22,4 +23,6 @@ class Settings:
     def key(self, *parts: object) -> str | None:
         """The cache's key for what these settings make of `parts`; None if it cannot be cached."""
         shaping = self.threads, self.target, self.options, self.numerics, self.freeze
-        return self.cache.key(shaping, *parts) if self.cache else None
+        if not self.cache or plugins.optimizers(self.options):  # no digest covers a user's code
+            return None
+        return self.cache.key(shaping, *parts)

@@ -6,7 +6,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from tfopt import collector, lazy
+from tfopt import collector, lazy, plugins
 from tfopt.dialects.base import named
 from tfopt.dialects.module import INIT, input_ports, texts
 from tfopt.dialects.module import signature as signature_of
@@ -45,6 +45,7 @@ def load(
     `bind` gives values to tensors, such as `{"is_training": False}`, which are then constants.
     """
     path = disk.as_path(path)
+    plugins.installed()  # which may define ops
     if bind is None:
         return _read(path, inputs, outputs, signature, init, tags)
     require(isinstance(bind, Mapping), "bind must be a dictionary of names and values")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tfopt.runtime import checks, memory, native, support
+from tfopt.runtime import checks, foreign, memory, native, support
 from tfopt.runtime.signature import Port, Signature
 
 ENTRY = "tfopt_main"
@@ -67,7 +67,9 @@ class Executable:
         self.key, self.signature, self._support = key, image.signature, support.load()
         constants = image.laid_out().constants
         imports = {name: array.ctypes.data for name, array in constants.items()}
-        library = native.link(image.object_code, [_ADAPTER], imports | self._support.exports)
+        library = native.link(
+            image.object_code, [_ADAPTER], foreign.ADDRESSES | imports | self._support.exports
+        )
         ends, arenas, arena_bytes = image.signature, list[memoryview](), image.arena_bytes
         self._status = [Port("status", np.dtype("int64"), (checks.STATUS_SIZE,))] * bool(
             ends.checks

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from xdsl.ir import Block
+from xdsl.ir import Block, Operation
 
 from tfopt.dialects import hlo
 from tfopt.dialects.hlo.base import require_types
@@ -129,8 +129,26 @@ _ADVICE = {  # the first that fits
 }
 
 
+USERS: dict[str, Callable[..., list[Tensor]] | None] = {}
+"""The ops that users have defined, each with its meaning as a custom call, if it can be one."""
+
+
+def is_built_in(target: str) -> bool:
+    return target in _TARGETS
+
+
+def has_users_code(module: Operation) -> bool:
+    """Whether what the module computes depends on more than its text and tfopt's source."""
+
+    def is_users(op: Operation) -> bool:
+        name = op.target if isinstance(op, hlo.CustomCall) else op.name.removeprefix("graph.")
+        return isinstance(op, hlo.CCall) or name in USERS
+
+    return any(map(is_users, module.walk()))
+
+
 def is_supported(op: hlo.CustomCall) -> bool:
-    return op.target in _TARGETS and not hlo.has_side_effect(op)
+    return bool(op.target in _TARGETS or USERS.get(op.target)) and not hlo.has_side_effect(op)
 
 
 def advice(op: hlo.CustomCall) -> str:
@@ -140,7 +158,8 @@ def advice(op: hlo.CustomCall) -> str:
 def results_of(call: Call, operands: Sequence[Tensor]) -> list[Tensor]:
     op = call.op
     require(is_supported(op), f"this call is not supported; {advice(op)}")
-    meaning, arity, dtype = _TARGETS[op.target]
+    theirs = USERS.get(op.target)
+    meaning, arity, dtype = _Target(theirs, len(operands) or 1) if theirs else _TARGETS[op.target]
     require(len(operands) == arity, f"takes {arity} operand(s), not {len(operands)}")
     require(op.results, "must give a result")
     taken = operands[0].dtype

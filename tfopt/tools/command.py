@@ -13,7 +13,7 @@ from importlib import metadata
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 
-from tfopt import targets
+from tfopt import plugins, targets
 from tfopt.dialects.base import name_of
 from tfopt.dialects.module import input_ports, specialize
 from tfopt.errors import Error, require, within
@@ -37,7 +37,9 @@ def command(body: Callable[[list[str]], None]) -> Callable[..., int]:
             gc.freeze()
         progress.start_clock()
         try:
-            body(list(sys.argv[1:] if arguments is None else arguments))
+            words = list(sys.argv[1:] if arguments is None else arguments)
+            with plugins.loaded(_files_to_load(words)):  # first, since they add flags
+                body(words)
             sys.stdout.flush()
         except Error as error:
             print(f"error: {error}", file=sys.stderr)
@@ -49,6 +51,15 @@ def command(body: Callable[[list[str]], None]) -> Callable[..., int]:
         return 0
 
     return main
+
+
+def _files_to_load(words: Sequence[str]) -> list[str]:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--load", action="append", default=[])
+    try:
+        return parser.parse_known_args(words)[0].load
+    except argparse.ArgumentError:  # the command's own parser reports it
+        return []
 
 
 def parser_for(
@@ -94,11 +105,13 @@ def parser_for(
         metavar="NAME=VALUE",
         help="make a tensor a constant: true, 3, 0.5, [1,2] or a .npy file",
     )
+    add("--load", action="append", metavar="FILE.py", help="add the ops and passes that it defines")
+    theirs = plugins.optimizers_of(plugins.files().values())
     add(
         "--option",
         type=_option,
         action="append",
-        default=[],
+        default=[("custom_optimizers", theirs)] if theirs else [],
         metavar="KEY=VALUE",
         help="an option of the optimizer, such as constant_folding=false",
     )
@@ -109,6 +122,7 @@ def parser_for(
 
 
 def load_model(flags: argparse.Namespace) -> ModuleOp:
+    plugins.installed()  # which may define ops
     ends = flags.inputs, flags.outputs, flags.signature, flags.init
     bound = {name: _value(text) for name, text in flags.bind}
     if flags.model == STANDARD_INPUT:

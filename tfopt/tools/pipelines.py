@@ -5,12 +5,15 @@ import functools
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
 
+from xdsl.passes import ModulePass
 from xdsl.utils.arg_spec import ArgSpec, parse_pipeline
 from xdsl.utils.exceptions import ArgSpecParseError
 
-from tfopt import lazy, targets
+from tfopt import lazy, plugins, targets
 from tfopt.backends import cpu
-from tfopt.errors import Error, unknown
+from tfopt.errors import Error, require, unknown
+from tfopt.transforms.custom import as_pass
+from tfopt.transforms.hlo.blas import MatchBlas
 from tfopt.transforms.options import DEFAULTS
 from tfopt.transforms.passes import Pass
 from tfopt.transforms.prune import Prune
@@ -24,13 +27,13 @@ class _Registry(Mapping[str, type[Pass]]):
 
     @functools.cached_property
     def _from_hlo(self) -> dict[str, type[Pass]]:
-        return _by_name([Prune(), *cpu.pipeline(targets.HOST, takes_graphs=False)])
+        return _by_name([Prune(), *_compiler(takes_graphs=False)])
 
     @functools.cached_property
     def _all(self) -> dict[str, type[Pass]]:
         rows = optimizer.table(DEFAULTS, "default", freeze=True)
         return _by_name(
-            [*(step for _, step, _ in rows), *cpu.pipeline(targets.HOST), aot.ExportCFunctions()]
+            [*(step for _, step, _ in rows), *_compiler(takes_graphs=True), aot.ExportCFunctions()]
         )
 
     def __getitem__(self, name: str) -> type[Pass]:
@@ -43,12 +46,33 @@ class _Registry(Mapping[str, type[Pass]]):
         return len(self._all)
 
 
+def _compiler(takes_graphs: bool) -> list[Pass]:
+    ours = {"use_plugin_optimizers": False}
+    return [*cpu.pipeline(targets.HOST, options=ours, takes_graphs=takes_graphs), MatchBlas()]
+
+
 def _by_name(passes: Iterable[Pass]) -> dict[str, type[Pass]]:
     return {step.name: type(step) for step in passes}
 
 
 PASSES: Mapping[str, type[Pass]] = _Registry()
 """Every pass, in the order in which compiling first meets it."""
+
+
+def from_plugins() -> dict[str, type[ModulePass]]:
+    """The pass classes that users' modules hold."""
+    found: dict[str, type[ModulePass]] = {}
+    for module in (*plugins.installed(), *plugins.files().values()):
+        for kind in vars(module).values():
+            is_pass = isinstance(kind, type) and issubclass(kind, ModulePass)
+            if is_pass and hasattr(kind, "name") and not kind.__module__.startswith("tfopt."):
+                name, cause = kind.name, f"{module.__file__}: there is already a pass {kind.name}"
+                require(name not in PASSES and found.setdefault(name, kind) is kind, cause)
+    return found
+
+
+def is_known(name: str) -> bool:
+    return name in from_plugins() or name in PASSES
 
 
 def parse(text: str, **shared: str) -> list[Pass]:
@@ -61,22 +85,23 @@ def parse(text: str, **shared: str) -> list[Pass]:
 
 
 def _instantiate(spec: ArgSpec, shared: dict[str, str]) -> Pass:
-    if spec.name not in PASSES:
-        raise unknown("pass", spec.name, PASSES)
-    kind, given = PASSES[spec.name], spec.normalize_parameter_names().parameters
+    theirs = from_plugins()
+    if not (kind := theirs.get(spec.name) or PASSES.get(spec.name)):
+        raise unknown("pass", spec.name, [*PASSES, *theirs])
+    given = spec.normalize_parameter_names().parameters
     options = [field.name for field in dataclasses.fields(kind)]
     for name in given.keys() - options:
         raise unknown(f"option of {spec.name}", _dashed(name), list(map(_dashed, options)))
     defaults = {name: (value,) for name, value in shared.items() if name in options}
     try:
-        return kind.from_spec(ArgSpec(spec.name, defaults | given))
+        return as_pass(kind.from_spec(ArgSpec(spec.name, defaults | given)))
     except ValueError as error:
         raise Error(f"bad option for {spec.name}: {error}") from None
 
 
 def catalogue() -> Iterator[str]:
     """For each pass: its flag with its options' defaults, and what it does."""
-    for name, kind in PASSES.items():
+    for name, kind in {**PASSES, **from_plugins()}.items():
         options = " ".join(f"{_dashed(f.name)}={f.default}" for f in dataclasses.fields(kind))
         yield f"--{name}[={options}]" if options else f"--{name}"
         yield "    " + (inspect.getdoc(kind) or "").splitlines()[0]

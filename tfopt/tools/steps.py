@@ -53,7 +53,7 @@ def _as_pipeline(argument: str, parser: argparse.ArgumentParser) -> str:
     """A pass's own flag is short for -p. argparse would take the file after it for its options."""
     name, _, options = argument.removeprefix("--").partition("=")
     is_unknown = argument.startswith("--") and f"--{name}" not in parser._option_string_actions
-    if is_unknown and name in pipelines.PASSES:
+    if is_unknown and pipelines.is_known(name):
         return f"--passes={name}{{{options}}}" if options else f"--passes={name}"
     return argument
 

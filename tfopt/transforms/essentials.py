@@ -9,9 +9,10 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from tfopt import lazy
+from tfopt import lazy, targets
 from tfopt.dialects import graph
 from tfopt.dialects.module import require_module
+from tfopt.transforms import custom
 from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.hlo.algebra import SimplifyAlgebra
@@ -48,12 +49,14 @@ class Essentials(Group):
         on = resolve(self.options)
         nodes = sum(isinstance(op, graph.Node) for op in module.walk())
         if nodes and (on["disable_meta_optimizer"] or nodes < on["min_graph_nodes"]):
-            run_passes(for_graphs.required(self.freeze), module)
+            passes = for_graphs.required(self.freeze)
         else:
-            run_passes(self.for_graph(on) if nodes else self.for_hlo(on), module)
+            passes = self.for_graph(on) if nodes else self.for_hlo(on)
+        run_passes(custom.placed(passes, on, self.numerics), module)
 
     def for_graph(self, on: Mapping[str, Any]) -> list[Pass]:
-        return _enabled(for_graphs.steps(on, self.numerics, self.freeze), on)
+        ours = _enabled(for_graphs.steps(on, self.numerics, self.freeze), on)
+        return [*ours, *custom.unplaced(on, self.numerics)]
 
     def for_hlo(self, on: Mapping[str, Any]) -> list[Pass]:
         steps = [
@@ -70,7 +73,9 @@ class Essentials(Group):
         return module
 
 
-def simplifiers(options: Options = None, numerics: str = "default") -> list[Pass]:
+def simplifiers(
+    options: Options = None, numerics: str = "default", target: str = targets.HOST
+) -> list[Pass]:
     """XLA's passes. A back end runs them again, on what its lowerings and expansions have made."""
     on = resolve(options)
     Numerics.named(numerics)
@@ -89,6 +94,7 @@ def simplifiers(options: Options = None, numerics: str = "default") -> list[Pass
         (on["remapping"], FoldPads(numerics)),
         (on["loop_optimization"], HoistInvariants()),
         (on["arithmetic_optimization"], Cse()),
+        *((True, step) for step in custom.unplaced(on, numerics, target)),
     ]
     return _enabled(steps, on)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
+from tfopt.transforms import custom
 from tfopt.transforms.constant_fold import ConstantFold
 from tfopt.transforms.cse import Cse
 from tfopt.transforms.essentials import Essentials, simplifiers
@@ -67,6 +68,13 @@ def table(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[bool
     ]
 
 
+def steps(on: Mapping[str, Any], numerics: str, freeze: bool) -> list[tuple[Pass, Rounds]]:
+    """The passes that are on, with the users' among them."""
+    rows = [(step, rounds) for is_on, step, rounds in table(on, numerics, freeze) if is_on]
+    rows += [(step, EACH) for step in custom.unplaced(on, numerics)]
+    return [(x, rounds) for step, rounds in rows for x in custom.placed([step], on, numerics)]
+
+
 @dataclass(frozen=True)
 class MetaOptimizer(Essentials):
     """All of Grappler's passes, until they change nothing (Grappler: MetaOptimizer)."""
@@ -74,8 +82,7 @@ class MetaOptimizer(Essentials):
     name = "meta-optimizer"
 
     def for_graph(self, on: Mapping[str, Any]) -> list[Pass]:
-        rows = table(on, self.numerics, self.freeze)
-        return [FixedPoint([(step, rounds) for is_on, step, rounds in rows if is_on])]
+        return [FixedPoint(steps(on, self.numerics, self.freeze))]
 
 
 def pipeline(

@@ -33,6 +33,7 @@ DEFAULTS: dict[str, Any] = {
     "scoped_allocator_optimization": False,
     "min_graph_nodes": 0,
     # Ours. TensorFlow has these only in a RewriterConfig or in the environment.
+    "custom_optimizers": (),  # users' passes
     "memory_budget": None,  # in bytes
     "scoped_allocator_ops": (),
     "mixed_precision_allow": (),
@@ -55,7 +56,10 @@ def resolve(options: Options) -> dict[str, Any]:
     return resolved
 
 
-def _typed(key: str, value: Any) -> bool | int | tuple[str, ...]:
+def _typed(key: str, value: Any) -> bool | int | tuple[Any, ...]:
+    if key == "custom_optimizers":
+        require(isinstance(value, list | tuple), f"option {key!r} must list passes, not {value!r}")
+        return tuple(value)
     if isinstance(DEFAULTS[key], tuple):
         names = value.split(",") if isinstance(value, str) else value
         is_list = isinstance(names, list | tuple) and all(isinstance(x, str) for x in names)

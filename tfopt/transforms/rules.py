@@ -20,6 +20,7 @@ import inspect
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Number
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -35,10 +36,10 @@ from xdsl.rewriter import InsertPoint
 
 from tfopt import lazy
 from tfopt.dialects import graph, hlo
-from tfopt.dialects.base import TensorOp
+from tfopt.dialects.base import TensorOp, describe
 from tfopt.dialects.module import captured
 from tfopt.dialects.types import Spec, dtype_of, element_of, is_numeric, kind, shape_of
-from tfopt.errors import require
+from tfopt.errors import Error, blame, require, unknown, within
 from tfopt.runtime.signature import compatible
 from tfopt.semantics.builders import Emitter, Tensor
 from tfopt.semantics.trace import Tracer
@@ -64,6 +65,17 @@ class Rule:
     new: Term | Callable[..., Any]
     numerics: Levels
     when: Callable[..., Any] | None = None  # a guard, which is called as `new` is
+
+    def __post_init__(self) -> None:
+        levels = self.numerics if isinstance(self.numerics, Mapping) else {"f": self.numerics}
+        with within(f"rule {self.name}"):
+            require(isinstance(self.name, str), "its first argument must be its name")
+            require(isinstance(self.old, Op), f"it must match an Op(...), not {self.old!r}")
+            require(self.when is None or callable(self.when), "its guard must be a function")
+            for kinds, level in levels.items():
+                require(isinstance(level, Numerics), "its level must be EXACT, DEFAULT or FAST")
+                are_kinds = isinstance(kinds, str) and set(kinds) <= set("biufcOV?")
+                require(are_kinds, f"{kinds!r} must be letters of 'biufc', for kinds of dtype")
 
     def level_for(self, dtype_kind: str) -> Numerics | None:
         """None if the rule never holds for that kind."""
@@ -163,7 +175,14 @@ class _Attempt:
         if name == "regions":  # as functions of tensors, which is how a builder takes them
             scope = {value: self._emitter.wrap(value) for value in captured(self._root)}
             return [Tracer(self._emitter, scope).function(r.block) for r in self._root.regions]
-        return self._root if name == "op" else self._root.params[name]
+        if name == "op":
+            return self._root
+        if name not in (params := self._root.params):
+            raise self._unbound(name, "op", *params)
+        return params[name]
+
+    def _unbound(self, name: str, *others: str) -> Error:
+        return unknown("name", name, [*(x for x in self._bound if x[0] != "#"), *others])
 
     def _build(self, term: Any) -> SSAValue:
         match term:
@@ -174,15 +193,28 @@ class _Attempt:
             case TensorOp():
                 return term.results[0]
             case str(name) | Constant(name) | Splat(name):
+                if name not in self._bound:
+                    raise self._unbound(name)
                 return self._build(self._bound[name])
             case Op():
-                op = term.kinds[0].make(*map(self._build, term.inputs), **term.params)
+                op = term.kinds[0].make(*map(self._input, term.inputs), **term.params)
             case np.ndarray():
                 op = self._root.constant(term)
-            case _:
+            case Number() | np.generic():
                 dtype, shape = Spec.of(self._root.results[0])
                 op = self._root.constant(np.broadcast_to(np.asarray(term, dtype), shape))
+            case _:
+                raise Error(f"its replacement must be a term or a tensor, not {term!r}")
         return self._add(op)
+
+    def _input(self, term: Any) -> SSAValue:
+        """A graph's ops broadcast, so a number needs no shape there, and may lack one."""
+        result = self._root.results[0].type
+        if isinstance(term, Number) and isinstance(self._root, graph.Node):
+            shape = shape_of(result)
+            if shape is None or None in shape:
+                term = np.asarray(term, dtype_of(result))
+        return self._build(term)
 
     def _add(self, op: Operation) -> SSAValue:
         op.location = self._root.location
@@ -256,7 +288,12 @@ class RuleSet(RewritePattern):
             if not rule.old.may_take(producers):
                 continue
             attempts = (_Attempt(op, bound, self) for bound in matches(rule.old, op, {}))
-            if any(attempt.rewrite(rule, rewriter) for attempt in attempts):
+            try:
+                has_fired = any(attempt.rewrite(rule, rewriter) for attempt in attempts)
+            except Exception as error:
+                blame(error, f"rule {rule.name} on {describe(op)}")
+                raise
+            if has_fired:
                 self.fired[rule.name] += 1
                 require(self.fired[rule.name] < self._limit, f"rule {rule.name} applies endlessly")
                 return

@@ -21,6 +21,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from tfopt.dialects import hlo
 from tfopt.dialects.base import TensorOp, constant_value
+from tfopt.errors import Error, unknown
 
 Bindings: TypeAlias = dict[str, Any]
 Kinds: TypeAlias = type[TensorOp] | tuple[type[TensorOp], ...]
@@ -46,6 +47,9 @@ class Op:
         self, kinds: Kinds, *inputs: Term, name: str = "", sole: bool = False, **params: Any
     ) -> None:
         self.kinds = kinds if isinstance(kinds, tuple) else (kinds,)
+        for kind in self.kinds:
+            if not (isinstance(kind, type) and issubclass(kind, Operation)):
+                raise Error(f"Op takes an op's class, such as ops.Mul or hlo.Add, not {kind!r}")
         self.inputs, self.name, self.sole, self.params = inputs, name, sole, params
         self._inner_kinds = [term.kinds for term in inputs if isinstance(term, Op)]
 
@@ -89,11 +93,18 @@ def matches(term: Op, op: TensorOp, bound: Bindings) -> Iterator[Bindings]:
     An op with control inputs is left as it is.
     """
     inputs = op.inputs
-    if len(inputs) == len(op.operands) and all(op.params[k] == v for k, v in term.params.items()):
+    if len(inputs) == len(op.operands) and (not term.params or _has_params(op, term.params)):
         bound = bound | {term.name or f"#{len(bound)}": op}
         yield from _match_all(term.inputs, inputs, op, bound)
         if op.COMMUTATIVE:
             yield from _match_all(term.inputs, inputs[::-1], op, bound)
+
+
+def _has_params(op: TensorOp, wanted: dict[str, Any]) -> bool:
+    params = op.params
+    for name in wanted.keys() - params.keys():
+        raise unknown(f"attribute of {op.name}", name, params)
+    return all(params[name] == value for name, value in wanted.items())
 
 
 def _match_all(

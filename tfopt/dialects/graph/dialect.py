@@ -1,6 +1,6 @@
 """All of the graph dialect, for a parser."""
 
-from xdsl.ir import Dialect
+from xdsl.ir import Dialect, Operation
 
 from tfopt.dialects.graph.attributes import ControlType, ProtoAttr, RefType, ShapeAttr
 from tfopt.dialects.graph.base import Done, Opaque
@@ -9,8 +9,15 @@ from tfopt.dialects.graph.structure import Call, Case, If, Variable, While, Yiel
 from tfopt.dialects.strings import Strings
 from tfopt.dialects.types import OtherType
 
+_operations: list[type[Operation]] = []
 Graph = Dialect(
-    "graph",
-    [*OPS.values(), Opaque, Done, While, If, Case, Call, Yield, Variable],
-    [ControlType, OtherType, RefType, ProtoAttr, ShapeAttr, Strings],
+    "graph", _operations, [ControlType, OtherType, RefType, ProtoAttr, ShapeAttr, Strings]
 )
+
+
+def refresh() -> None:
+    """Take in the ops that have been defined since."""
+    _operations[:] = [*OPS.values(), Opaque, Done, While, If, Case, Call, Yield, Variable]
+
+
+refresh()

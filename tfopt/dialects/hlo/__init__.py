@@ -22,6 +22,7 @@ from tfopt.dialects.hlo.aliases import (
     TorchIndexSelect,
 )
 from tfopt.dialects.hlo.base import Constant, HloOp, RegionType, Return, returned
+from tfopt.dialects.hlo.c_call import CCall
 from tfopt.dialects.hlo.chlo import (
     Acos,
     Acosh,

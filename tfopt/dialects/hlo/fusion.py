@@ -19,13 +19,14 @@ from xdsl.traits import IsolatedFromAbove, Pure
 
 from tfopt.dialects.base import CheckedOp, print_name, source_of
 from tfopt.dialects.hlo.base import HloOp, Return, require_region, returned
+from tfopt.dialects.hlo.c_call import CCall
 from tfopt.dialects.hlo.elementwise import Elementwise
 from tfopt.dialects.hlo.indexing import DynamicUpdateSlice, Scatter, Sort
 from tfopt.dialects.hlo.movement import BroadcastInDim, Concatenate, Pad, Reshape, Slice, Transpose
 from tfopt.dialects.types import Spec
 from tfopt.errors import require
 
-PLACERS = (Pad, Concatenate, DynamicUpdateSlice, Scatter, Sort)
+PLACERS = (Pad, Concatenate, DynamicUpdateSlice, Scatter, Sort, CCall)
 """Ops that are lowered by where their operands go, and so can only end a kernel."""
 
 _VIEWS = (BroadcastInDim, Reshape, Slice, Transpose)
@@ -103,7 +104,10 @@ class Fusion(CheckedOp):
         require_region(self.body, self.operand_types, self.result_types)
         is_plain = all(isinstance(op, HloOp | Return) for op in self.body.ops)
         require(is_plain, "it may hold only StableHLO ops")
-        require(len({Spec.of(x).size for x in self.roots}) == 1, "needs results of one size")
+        is_call = any(isinstance(op, CCall) for op in self.body.ops)
+        sizes = {Spec.of(x).size for x in self.roots}
+        require(is_call or len(sizes) == 1, "needs results of one size")
+        require(not is_call or len(self.body.ops) == 2, "a C call must be alone in its kernel")
         for op in self.body.ops:
             if isinstance(op, PLACERS):
                 require(tuple(self.roots) == op.results, f"{op.name} must give all its results")

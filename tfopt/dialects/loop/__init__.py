@@ -42,7 +42,7 @@ from tfopt.dialects.loop.arithmetic import (
     require_native,
     vector_of,
 )
-from tfopt.dialects.loop.control import Clock, Switch, While
+from tfopt.dialects.loop.control import CCall, Clock, Switch, While
 from tfopt.dialects.loop.functions import FUNCTIONS, ExactFma, Rarely
 from tfopt.dialects.loop.index import Coefficients, Index
 from tfopt.dialects.loop.loops import (
@@ -74,7 +74,7 @@ from tfopt.dialects.loop.numbers import Number, after, before
 Loop = Dialect(
     "loop",
     [
-        *(Parallel, Reduce, For, While, Switch, Yield, Clock),
+        *(Parallel, Reduce, For, While, Switch, Yield, Clock, CCall),
         *(Data, Local, View, Offset, Load, Store, Prefetch),
         *(Constant, Compare, Select, Convert, Bitcast, Broadcast, Lanes, Combine),
         *(Add, Sub, Mul, Div, Rem, IntPow, ShiftRem, Max, Min, Floor, Ceil, RoundEven),

@@ -1,9 +1,17 @@
-"""Control flow that depends on data, whose state is in buffers; and the clock."""
+"""Control flow that depends on data, whose state is in buffers; the clock; and calls of C."""
 
 from typing import Self
 
-from xdsl.dialects.builtin import i1, i64
-from xdsl.irdl import irdl_op_definition, operand_def, region_def, result_def, var_region_def
+from xdsl.dialects.builtin import StringAttr, i1, i64
+from xdsl.irdl import (
+    irdl_op_definition,
+    operand_def,
+    prop_def,
+    region_def,
+    result_def,
+    var_operand_def,
+    var_region_def,
+)
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
@@ -60,3 +68,13 @@ class Clock(CheckedOp):
     name = "loop.clock"
     result = result_def(i64)
     assembly_format = "attr-dict"
+
+
+@irdl_op_definition
+class CCall(CheckedOp):
+    """`loop.c_call "name"(%buffer, %number, ...)`: a C function, which gets buffers as pointers."""
+
+    name = "loop.c_call"
+    symbol = prop_def(StringAttr)
+    args = var_operand_def()
+    assembly_format = "$symbol `(` $args `)` attr-dict `:` `(` type($args) `)`"

@@ -7,6 +7,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from tfopt.dialects import hlo
 from tfopt.lowering.hlo_to_loop.assignments import assignments
+from tfopt.lowering.hlo_to_loop.c_call import c_call
 from tfopt.lowering.hlo_to_loop.nest import Buffers
 from tfopt.lowering.hlo_to_loop.scatter import scatter
 from tfopt.lowering.hlo_to_loop.sort import sort
@@ -30,6 +31,8 @@ def _body(fusion: hlo.Fusion, buffers: Buffers, targets: Sequence[SSAValue]) -> 
     match op := fusion.roots[0].owner:
         case hlo.Scatter():
             return scatter(op, buffers, targets)
+        case hlo.CCall():
+            return c_call(op, buffers, targets)
         case hlo.Sort():
             return sort(op, buffers, targets[:-1], scratch=targets[-1])
     return (nest for part in assignments(fusion.roots) for nest in part.nests(buffers, targets))

@@ -109,7 +109,7 @@ class ProgramLowering:
             self._places.setdefault(host, _Place(self._arena, offset - start))
         is_placed = all(self._layout.locate(result)[0] in self._places for result in op.results)
         require(offsets or (is_placed and not scratch), "run --assign-buffers first")
-        if not Spec.of(op.results[0]).size:
+        if not any(Spec.of(result).size for result in op.results):
             return
         wanted = [(self._place(x), Spec.of(x)) for x in (*op.operands, *op.results)]
         if scratch:

@@ -142,6 +142,8 @@ class FunctionLowering:
             case loop.Switch():
                 branches = [partial(self._lower_region, region) for region in op.regions]
                 code.switch(self._value(op.index), branches)
+            case loop.CCall():
+                self._output.call_outside(code, op.symbol.data, *map(self._value, op.operands))
             case loop.Clock():
                 result = self._now()
             case loop.Local():

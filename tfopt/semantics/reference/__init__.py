@@ -1,6 +1,7 @@
 """Each HLO op in plain NumPy: slow, obvious, and what compiled code is tested against."""
 
 from tfopt.semantics.reference import (  # noqa: F401 (they fill the table)
+    c_calls,
     complex,
     compound,
     contractions,

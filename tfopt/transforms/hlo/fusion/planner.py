@@ -181,6 +181,8 @@ class _Planner:
 def _needs_memory(op: hlo.HloOp, position: int, site: Site) -> bool:
     """An anchor takes a producer if it reads each element once, or if that is just a window."""
     operand = op.operands[position]
+    if isinstance(op, hlo.CCall):
+        return True
     if not (isinstance(op, ANCHORS) and Spec.of(operand).rank):
         return False
     if isinstance(op, hlo.MendConvolution):
