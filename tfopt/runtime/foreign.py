@@ -29,7 +29,7 @@ def call(symbol: str, arguments: Sequence[np.ndarray | np.generic]) -> None:
     values = [
         ctypes.c_void_p(x.ctypes.data)
         if isinstance(x, np.ndarray)
-        else np.ctypeslib.as_ctypes_type(x.dtype)(x.item())
+        else np.ctypeslib.as_ctypes_type(x.dtype.name)(x.item())
         for x in arguments
     ]
     ctypes.CFUNCTYPE(None, *map(type, values))(address)(*values)

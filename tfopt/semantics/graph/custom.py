@@ -67,7 +67,8 @@ def define_op(
         code = c_arguments or lowering or kernel
         if not (callable(shape) and callable(code)):
             raise Error("shape, and lowering, kernel or c_arguments, must be functions")
-        parts = name, *_slots(signature), shape, code, dict(attributes or {}), dict(dtypes or {})
+        inputs, outputs = _slots(signature)
+        parts = name, inputs, outputs, shape, code, dict(attributes or {}), dict(dtypes or {})
         op = _Lowered(*parts) if lowering else _Hosted(*parts) if kernel else _InC(*parts)
         if isinstance(op, _InC):
             op.link(c_function)
@@ -261,6 +262,6 @@ class _InC(_UserOp, CFunction):
 def _c_argument(value: Any) -> Buffer | np.generic:
     if type(value) in (int, float):
         return np.int64(value) if isinstance(value, int) else np.float64(value)
-    if not isinstance(value, (Buffer, *_C_SCALARS)):
+    if type(value) not in (Buffer, *_C_SCALARS):
         raise Error(f"C takes a buffer, an int, a float or such a NumPy scalar, not {value!r}")
     return value

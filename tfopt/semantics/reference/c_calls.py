@@ -17,7 +17,7 @@ def c_call(*operands: Array, callee: str, config: Mapping[str, Any]) -> list[Arr
     function, given = C_FUNCTIONS[callee], [Spec(x.dtype, x.shape) for x in operands]
     made = function.results(given, config)
     results = [np.zeros(shape, dtype) for dtype, shape in made]
-    arrays = [*(np.require(x, requirements="CA") for x in operands), *results]
+    arrays = [*(np.require(x, requirements=("C", "A")) for x in operands), *results]
     arguments = function.arguments(Buffer.each([*given, *made]), config)
     passed = [arrays[x.position] if isinstance(x, Buffer) else x for x in arguments]
     foreign.call(function.symbol, passed)
