@@ -44,7 +44,7 @@ builtin.module attributes {tfopt.arena_bytes = 0 : i64, tfopt.type = (tensor<64x
 
   // CHECK-LABEL: llvm.func internal @tfopt.ragged(
   // CHECK:       llvm.masked.load.v4f32
-  // CHECK:       llvm.masked.store.v4f32
+  // CHECK:       llvm.store {{.*}} : vector<3xf32>
   func.func private @ragged(%x: !buffer, %y: !buffer) {
     %v = loop.load %x[61] : !buffer, vector<3xf32>
     loop.store %v, %y[61] : !buffer, vector<3xf32>

@@ -50,6 +50,9 @@ from tfopt.transforms.loop.hoist import HoistReductions
 from tfopt.transforms.loop.legalize import LegalizeArithmetic
 from tfopt.transforms.loop.parallelize import ParallelizeLoops
 from tfopt.transforms.loop.prefetch import PrefetchWeights
+from tfopt.transforms.loop.reciprocals import InvertDivisors
+from tfopt.transforms.loop.rows import PrefetchRows
+from tfopt.transforms.loop.shuffles import ShuffleLoads
 from tfopt.transforms.loop.stage import StageValues
 from tfopt.transforms.loop.tiling import TileLoops
 from tfopt.transforms.loop.unroll import UnrollLoops
@@ -119,13 +122,16 @@ def pipeline(
             LowerHloToLoop(),
             HoistReductions(),
             StageValues(),
+            InvertDivisors(numerics),
             ExpandMath(numerics),
             LegalizeArithmetic(target),
             TileLoops(target, threads),
             PrefetchWeights(target),
+            PrefetchRows(target),
             CascadeSums(),
             VectorizeLoops(),
             UnrollLoops(),
+            ShuffleLoads(),
             *[ParallelizeLoops(target)] * threaded,
         ],
         "llvm": [LowerLoopToLlvm(target)],

@@ -54,10 +54,11 @@ func.func @max_with_a_constant(%x: f32) -> f32 {
 }
 
 // CHECK-LABEL: @min_keeps_a_nan_on_either_side(
-// DEFAULT-DAG: [[NAN:%\w+]] = loop.compare ne %a, %a
-// DEFAULT-DAG: [[SMALLER:%\w+]] = loop.compare lt %a, %b
-// DEFAULT:     [[PICKED:%\w+]] = loop.select [[SMALLER]], %a, %b
-// DEFAULT:     loop.select [[NAN]], %a, [[PICKED]]
+// DEFAULT-DAG: [[NAN:%\w+]] = loop.compare ne %b, %b
+// DEFAULT-DAG: [[SMALLER:%\w+]] = loop.compare lt %b, %a
+// DEFAULT:     [[PICKED:%\w+]] = loop.select [[SMALLER]], %b, %a
+// DEFAULT:     [[QUIET:%\w+]] = loop.constant 0x7FC00000
+// DEFAULT:     loop.select [[NAN]], [[QUIET]], [[PICKED]]
 // EXACT-NEXT:  loop.min %a, %b
 func.func @min_keeps_a_nan_on_either_side(%a: f32, %b: f32) -> f32 {
   %y = loop.min %a, %b : f32

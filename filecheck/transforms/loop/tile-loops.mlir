@@ -84,7 +84,7 @@ func.func @a_chosen_schedule_stays(%x: !buffer, %y: !buffer) {
 
 // A transposition goes by blocks, so that each line that it reads is used up before it is dropped.
 // CHECK-LABEL: @a_transposition_is_blocked(
-// CHECK-NEXT:  loop.parallel (%{{\w+}} to 32, %{{\w+}} to {{\d+}}, %{{\w+}} to 16, %{{\w+}} to {{\d+}} vector)
+// CHECK-NEXT:  loop.parallel (%{{\w+}} to 32, %{{\w+}} to 32, %{{\w+}} to 4, %{{\w+}} to 16 vector, %{{\w+}} to 4 unroll)
 func.func @a_transposition_is_blocked(%x: memref<512x512xf32>, %y: memref<512x512xf32>) {
   loop.parallel (%i to 512, %j to 512) {
     %v = loop.load %x[%j * 512 + %i] : memref<512x512xf32>, f32

@@ -34,6 +34,7 @@ from tfopt.dialects.loop.arithmetic import (
     ShiftLeft,
     ShiftRem,
     ShiftRight,
+    Shuffle,
     Sqrt,
     Sub,
     Xor,
@@ -76,7 +77,7 @@ Loop = Dialect(
     [
         *(Parallel, Reduce, For, While, Switch, Yield, Clock, CCall),
         *(Data, Local, View, Offset, Load, Store, Prefetch),
-        *(Constant, Compare, Select, Convert, Bitcast, Broadcast, Lanes, Combine),
+        *(Constant, Compare, Select, Convert, Bitcast, Broadcast, Lanes, Shuffle, Combine),
         *(Add, Sub, Mul, Div, Rem, IntPow, ShiftRem, Max, Min, Floor, Ceil, RoundEven),
         *(And, Or, Xor, ShiftLeft, ShiftRight, Popcnt, LeadingZeros),
         *(Neg, Abs, Sqrt, CopySign, Fma, ExactFma, Rarely, *FUNCTIONS.values()),

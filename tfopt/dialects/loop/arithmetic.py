@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from xdsl.dialects.builtin import StringAttr, VectorType, i1
+from xdsl.dialects.builtin import I64, DenseArrayBase, StringAttr, VectorType, i1, i64
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import (
     irdl_op_definition,
@@ -241,6 +241,35 @@ class Combine(Arithmetic):
     def operand_types_for(self, result: Attribute) -> Sequence[Attribute]:
         require(lanes_of(result) is None, "gives a scalar")
         return [vector_of(result, lanes_of(self.operands[0].type) or 1)]
+
+
+@irdl_op_definition
+class Shuffle(CheckedOp):
+    """A choice of lanes, which are numbered through all the operands in turn."""
+
+    name = "loop.shuffle"
+    args = var_operand_def(VectorType)
+    result = result_def(VectorType)
+    lanes = prop_def(DenseArrayBase[I64])
+    traits = traits_def(Pure())
+    assembly_format = "$args $lanes attr-dict `:` functional-type($args, $result)"
+
+    @classmethod
+    def make(cls, operands: Sequence[SSAValue], lanes: Sequence[int]) -> Self:
+        return cls.create(
+            operands=operands,
+            result_types=[vector_of(element_of(operands[0].type), len(lanes))],
+            properties={"lanes": DenseArrayBase.from_list(i64, lanes)},
+        )
+
+    def check(self) -> None:
+        types, lanes = (*self.operand_types, self.result.type), self.lanes.get_values()
+        for type in types:
+            require_number(type)
+        require(len(set(map(element_of, types))) == 1, "its vectors must hold one type")
+        count = sum(lanes_of(type) or 0 for type in self.operand_types)
+        require(all(0 <= lane < count for lane in lanes), f"its operands have {count} lane(s)")
+        require(len(lanes) == lanes_of(self.result.type), f"it gives {len(lanes)} lane(s)")
 
 
 @irdl_op_definition

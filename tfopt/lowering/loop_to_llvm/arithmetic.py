@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from tfopt.dialects import llvm as extra
 from tfopt.dialects import loop
 from tfopt.dialects.loop import lanes_of, vector_of
-from tfopt.dialects.types import dtype_of, element_of, is_half, kind
+from tfopt.dialects.types import dtype_of, element_of, element_type, is_half, kind
 from tfopt.errors import Error, require
 from tfopt.lowering.loop_to_llvm.code import Code, convert_type, mangle
 from tfopt.lowering.loop_to_llvm.words import Words
@@ -120,6 +120,24 @@ def _is_easy_divisor(value: SSAValue) -> bool:
     return op.value.array.itemsize < 8 or op.value.array.item().bit_count() == 1
 
 
+def lower_shuffle(code: Code, op: loop.Shuffle, operands: Sequence[SSAValue]) -> SSAValue:
+    """LLVM's takes two vectors of one type, so the operands are joined in pairs first."""
+    width = max(lanes_of(x.type) or 1 for x in operands)
+    places = [
+        n * width + lane for n, x in enumerate(op.operands) for lane in range(lanes_of(x.type) or 1)
+    ]
+    parts = [
+        x if own == width else code.shuffle(x, x, [min(lane, own) for lane in range(width)])
+        for x, own in ((x, lanes_of(x.type) or 1) for x in operands)
+    ]
+    while len(parts) > 2:
+        pairs, width = zip(parts[::2], [*parts[1::2], parts[-1]], strict=False), 2 * width
+        parts = [code.shuffle(first, second, range(width)) for first, second in pairs]
+    lanes = [places[lane] for lane in op.lanes.get_values()]
+    spare = (lanes_of(convert_type(op.result.type)) or 1) - len(lanes)
+    return code.shuffle(parts[0], parts[-1], lanes + lanes[-1:] * spare)
+
+
 def _instruction(
     code: Code, target: Target, op: type[Operation], dtype: np.dtype, operands: Sequence[SSAValue]
 ) -> SSAValue:
@@ -167,6 +185,8 @@ def _combine(
 ) -> SSAValue:
     """Fold the vector in half until one lane is left."""
     element, width = element_of(x.type), lanes_of(x.type) or 1
+    if combiner in ("max", "min") and kind(dtype) == "f":
+        return _extreme(code, target, combiner, dtype, x, used)
     if used < width:
         neutral = code.splat(code.constant(loop.identity(combiner, dtype), element), width)
         x = code.shuffle(x, neutral, [lane if lane < used else width for lane in range(width)])
@@ -174,6 +194,24 @@ def _combine(
         halves = [code.shuffle(x, x, range(start, start + width)) for start in (0, width)]
         x = _instruction(code, target, loop.COMBINERS[combiner], dtype, halves)
     return code.op(extra.ExtractElementOp, x, code.constant(0), type=element)
+
+
+def _extreme(
+    code: Code, target: Target, combiner: str, dtype: np.dtype, x: SSAValue, used: int
+) -> SSAValue:
+    """By way of integers in the same order, which take one instruction a step instead of six."""
+    integer = np.dtype(f"i{dtype.itemsize}")
+    limits, type = np.iinfo(integer), vector_of(element_type(integer), lanes_of(x.type))
+
+    def flipped(bits: SSAValue) -> SSAValue:
+        sign = code.op(llvm.AShrOp, bits, _filled(code, limits.bits - 1, bits.type))
+        return code.op(llvm.XOrOp, bits, code.op(llvm.LShrOp, sign, _filled(code, 1, bits.type)))
+
+    keys = flipped(code.op(llvm.BitcastOp, x, type=type))
+    nan = _filled(code, getattr(limits, combiner), type)  # it wins, and is a NaN once flipped back
+    keys = code.op(extra.SelectOp, _compare(code, "ne", dtype, x, x), nan, keys)
+    best = flipped(_combine(code, target, combiner, integer, keys, used))
+    return code.op(llvm.BitcastOp, best, type=element_of(x.type))
 
 
 def any_lane(code: Code, x: SSAValue, used: int | None) -> SSAValue:

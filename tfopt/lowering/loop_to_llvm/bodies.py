@@ -22,6 +22,7 @@ from tfopt.lowering.loop_to_llvm.arithmetic import (
     any_lane,
     lower_arithmetic,
     lower_constant,
+    lower_shuffle,
     split_count,
 )
 from tfopt.lowering.loop_to_llvm.code import POINTER, VOID, Code, Inlining, convert_type
@@ -123,6 +124,8 @@ class FunctionLowering:
                 result = lower_arithmetic(
                     code, op, list(map(self._value, op.operands)), self._output.target
                 )
+            case loop.Shuffle():
+                result = lower_shuffle(code, op, list(map(self._value, op.operands)))
             case loop.Load():
                 result = memory.load(code, self._address(op), op.value.type)
             case loop.Store():

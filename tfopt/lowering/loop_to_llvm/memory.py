@@ -1,4 +1,4 @@
-"""Loads and stores. A vector whose lanes do not fill its LLVM type is accessed under a mask."""
+"""Loads and stores. A vector whose lanes do not fill its LLVM type is loaded under a mask."""
 
 from xdsl.dialects import llvm
 from xdsl.dialects.builtin import i1, i8, i32
@@ -41,13 +41,12 @@ def store(code: Code, value: SSAValue, pointer: SSAValue, type: Attribute) -> No
         value = code.op(llvm.ZExtOp, value, type=held)
     if (mask := _mask(code, pointer, type)) is None:
         code.store(value, pointer, dtype_of(type).itemsize)
-    elif code.is_dissolved and not lanes_of(pointer.type):
+    elif not lanes_of(pointer.type):  # a few plain stores beat a masked one, by far on AMD's cores
         used = code.shuffle(value, value, range(lanes_of(type) or 0))
         code.store(used, pointer, dtype_of(type).itemsize)
     else:
-        name = "scatter" if lanes_of(pointer.type) else "store"
         code.intrinsic(
-            f"masked.{name}.{mangle(held)}.{mangle(pointer.type)}", [value, pointer, mask]
+            f"masked.scatter.{mangle(held)}.{mangle(pointer.type)}", [value, pointer, mask]
         )
 
 

@@ -1,10 +1,12 @@
 """Questions that the loop passes ask of a nest."""
 
 from collections.abc import Iterable, Iterator
+from typing import TypeGuard
 
 from xdsl.ir import Block, Operation, SSAValue
 
 from tfopt.dialects import loop
+from tfopt.dialects.types import dtype_of, kind
 
 
 def dependents(nest: loop.Nest, variables: Iterable[SSAValue]) -> set[SSAValue]:
@@ -43,6 +45,13 @@ def nests_in(block: Block) -> list[loop.Nest]:
 def _is_rare(nest: loop.Nest) -> bool:
     uses = [use for result in nest.results for use in result.uses]
     return bool(uses) and all(isinstance(u.operation, loop.Rarely) and u.index == 1 for u in uses)
+
+
+def is_float_sum(nest: loop.Nest) -> TypeGuard[loop.Reduce]:
+    return isinstance(nest, loop.Reduce) and any(
+        nest.combiner(n) == "add" and kind(dtype_of(x.type)) == "f"
+        for n, x in enumerate(nest.carried)
+    )
 
 
 def innermost_first(root: Operation) -> list[loop.Nest]:

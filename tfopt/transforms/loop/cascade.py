@@ -10,9 +10,8 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Mode, Number
-from tfopt.dialects.types import dtype_of, kind
 from tfopt.errors import require
-from tfopt.transforms.loop.analysis import innermost_first
+from tfopt.transforms.loop.analysis import innermost_first, is_float_sum
 from tfopt.transforms.loop.schedule import Cut, drop_axes, tile
 from tfopt.transforms.passes import Pass
 
@@ -30,14 +29,9 @@ class CascadeSums(Pass):
         require(self.steps > 1, "steps must be at least 2")
         pending = innermost_first(module)
         while pending:
-            if isinstance(nest := pending.pop(), loop.Reduce) and _rounds(nest):
+            if is_float_sum(nest := pending.pop()):
                 is_product = any(isinstance(value.owner, loop.Fma) for value in nest.yielded)
                 pending += _split(nest, self.steps * (_PRODUCT_ALLOWANCE if is_product else 1))
-
-
-def _rounds(nest: loop.Reduce) -> bool:
-    carried = enumerate(nest.carried)
-    return any(nest.combiner(n) == "add" and kind(dtype_of(x.type)) == "f" for n, x in carried)
 
 
 def _split(nest: loop.Reduce, limit: int) -> list[loop.Nest]:

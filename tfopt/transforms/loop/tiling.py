@@ -15,15 +15,19 @@ from tfopt.dialects.module import functions
 from tfopt.dialects.types import dtype_of
 from tfopt.transforms.loop.analysis import dependents, executions, nests_in
 from tfopt.transforms.loop.schedule import Cut, set_modes, share_outer_axes, tile
+from tfopt.transforms.loop.shuffles import square_side
 from tfopt.transforms.passes import Pass
 from tfopt.transforms.tiles import Product
 
 _INDEPENDENT_VECTORS = 4  # in flight at once, to hide latency
 _LEAN_OPS = 12
-_FAR_STRIDE = 1024  # bytes; lines this far apart leave the cache before a row is finished
+_LARGE_TRANSPOSITION = 1024  # elements
+_SHORT_BODY_OPS = 32
 _LONG_BODY_OPS = 200  # each this many halve the vectors in flight, to keep the code small
 _COMBINING_COST = 12  # of merging the lanes of a vector, in instructions
 _LONGEST_UNROLLED_WINDOW = 4  # a longer one leaves too few registers for accumulators
+_SHORT_ROW = 32  # vectors
+_WORK_THAT_REPAYS_COPIES = 2**18  # in scalar instructions; compiling the copies takes time
 _TRIPS_PER_HELPER = 24  # for each thread but the first, so that all can have an even share
 
 
@@ -44,6 +48,7 @@ class TileLoops(Pass):
 class _Machine(NamedTuple):
     target: targets.Target
     fewest_trips: int  # of an outermost loop
+    vectors: int = _INDEPENDENT_VECTORS  # that one loop should have in flight
 
 
 def _schedule_block(block: Block, machine: _Machine) -> None:
@@ -80,12 +85,11 @@ class _Scheduler:
             or any(isinstance(nest, loop.Parallel) for nest in inner)
             or self._cost_of_vectorizing(inner) < self._cost(column)
         ):
-            _schedule_block(self._nest.block, self._machine)
+            self._schedule_rows(inner)
         elif _is_lean(longest := max(inner, key=lambda nest: nest.trips, default=None)):
             self._tile_for_registers(column, longest)
         elif not inner and (row := self._axis_read_in_order(column)) is not None:
-            line = targets.CACHE_LINE // self._itemsize
-            tile(self._nest, {row: Cut(line, Mode.SERIAL), column: Cut(self._lanes, Mode.VECTOR)})
+            self._tile_transposition(row, column)
         else:
             self._vectorize(column)
 
@@ -95,8 +99,20 @@ class _Scheduler:
         if not is_scheduled and (variable := self._best_axis()) is not None:
             self._vectorize(variable)
 
+    def _schedule_rows(self, passes: Sequence[loop.Nest]) -> None:
+        """Each pass over a short row waits for the one before, so several rows go side by side."""
+        rows, machine = 1, self._machine
+        longest = max((nest.trips for nest in passes), default=0)
+        if self._axes and len(passes) > 1 and longest <= _SHORT_ROW * self._lanes:
+            work = self._nest.trips * sum(times for _, times in self._ops)
+            if work >= _WORK_THAT_REPAYS_COPIES and len(self._ops) < _LONG_BODY_OPS:
+                rows = math.gcd(self._nest.loops.data[-1].extent, machine.vectors)
+        _schedule_block(self._nest.block, machine._replace(vectors=machine.vectors // rows))
+        if rows > 1:
+            tile(self._nest, {list(self._axes)[-1]: Cut(rows, Mode.UNROLL)})
+
     def _vectorize(self, variable: BlockArgument) -> None:
-        vectors = max(_INDEPENDENT_VECTORS >> len(self._ops) // _LONG_BODY_OPS, 1)
+        vectors = max(self._machine.vectors >> len(self._ops) // _LONG_BODY_OPS, 1)
         extent, widest = self._axes[variable].extent, vectors * self._lanes
         is_reduction = isinstance(self._nest, loop.Reduce)
         if extent <= widest * (1 if is_reduction else 2):
@@ -110,9 +126,20 @@ class _Scheduler:
     def _axis_read_in_order(self, column: BlockArgument) -> BlockArgument | None:
         """In a transposition, the axis that uses the rest of each cache line that a lane reads."""
         for op, _ in self._ops:
-            if isinstance(op, loop.Load) and abs(op.index[column]) * self._itemsize >= _FAR_STRIDE:
-                return next((v for v in self._axes if op.index[v] == 1), None)
+            if isinstance(op, loop.Load) and abs(op.index[column]) > 1:
+                row = next((v for v in self._axes if op.index[v] == 1), None)
+                return row if self._nest.trips >= _LARGE_TRANSPOSITION else None
         return None
+
+    def _tile_transposition(self, row: BlockArgument, column: BlockArgument) -> None:
+        """A tile reads and writes whole cache lines. Its rows are unrolled for --shuffle-loads."""
+        line = targets.CACHE_LINE // self._itemsize
+        side = square_side(self._itemsize) * (len(self._ops) <= _SHORT_BODY_OPS)
+        cuts = {row: Cut(line, Mode.SERIAL), column: Cut(line, Mode.VECTOR)}
+        for nest in tile(self._nest, cuts):
+            serial = [v for v, axis in nest.axes.items() if axis.mode == Mode.SERIAL]
+            if side and serial:
+                tile(nest, {serial[-1]: Cut(side, Mode.UNROLL)})
 
     # Costs are in instructions per iteration of the nest's body.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp, i64
 from xdsl.ir import Block, BlockArgument, Operation, SSAValue
@@ -9,6 +10,7 @@ from xdsl.rewriter import Rewriter
 
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Index, Mode, Number
+from tfopt.dialects.module import block_of
 from tfopt.dialects.types import dtype_of
 from tfopt.errors import require
 from tfopt.transforms.loop.analysis import dependents, innermost_first
@@ -23,9 +25,32 @@ class VectorizeLoops(Pass):
     name = "vectorize-loops"
 
     def run(self, module: ModuleOp) -> None:
+        totals: dict[SSAValue, _Total] = {}
         for nest in innermost_first(module):
             for variable in [v for v, axis in nest.axes.items() if axis.mode == Mode.VECTOR]:
-                _Widener(nest, variable).run()
+                _Widener(nest, variable).run(totals)
+
+
+class _Total(NamedTuple):
+    """What the result of a reduction was combined from."""
+
+    combiner: str
+    vectors: list[SSAValue]
+    initial: SSAValue
+
+
+def _is_spent(total: SSAValue, nest: loop.Nest) -> bool:
+    return not total.uses and block_of(total) is nest.parent
+
+
+def _merged(combiner: str, vectors: Sequence[SSAValue], initial: Number) -> Number:
+    insert, joined = initial.insert, vectors[0]
+    if len(vectors) > 1:
+        count = sum(loop.lanes_of(vector.type) or 1 for vector in vectors)
+        insert(shuffle := loop.Shuffle.make(vectors, range(count)))
+        joined = shuffle.result
+    insert(lanes := loop.Combine.make(joined, type=initial.value.type, variant=combiner))
+    return Number(lanes.result, insert).apply(loop.COMBINERS[combiner], initial)
 
 
 class _Widener:
@@ -40,15 +65,18 @@ class _Widener:
         )
         self._splats: dict[tuple[Block | None, SSAValue], SSAValue] = {}
 
-    def run(self) -> None:
+    def run(self, totals: dict[SSAValue, _Total]) -> None:
         nest = self._nest
         if isinstance(nest, loop.Reduce):
-            self._keep_partial_results(nest)
+            self._keep_partial_results(nest, totals)
         self._widen_block(nest.block)
         drop_axes(nest, [self._variable])
 
-    def _keep_partial_results(self, nest: loop.Reduce) -> None:
-        """Start each lane from the identity; at the end, merge the lanes and the initial value."""
+    def _keep_partial_results(self, nest: loop.Reduce, totals: dict[SSAValue, _Total]) -> None:
+        """Start each lane from the identity; at the end, merge the lanes and the initial value.
+
+        A remainder, which goes on from another reduction, has its lanes merged along with those.
+        """
         end = loop.after(nest)
         for position, (initial, scalar) in enumerate(zip(nest.operands, nest.results, strict=True)):
             name = nest.combiner(position)
@@ -56,9 +84,12 @@ class _Widener:
                 loop.identity(name, dtype_of(initial.type))
             )
             nest.operands[position] = start.broadcast(self._lanes).value
-            uses = list(scalar.uses)
-            end(lanes := loop.Combine.make(self._retype(scalar), type=initial.type, variant=name))
-            total = Number(lanes.result, end).apply(loop.COMBINERS[name], Number(initial, end))
+            uses, vectors = list(scalar.uses), [self._retype(scalar)]
+            earlier = totals.get(initial)
+            if earlier and earlier.combiner == name and _is_spent(initial, nest):
+                vectors, initial = [*earlier.vectors, *vectors], earlier.initial
+            total = _merged(name, vectors, Number(initial, end))
+            totals[total.value] = _Total(name, vectors, initial)
             for use in uses:
                 use.operation.operands[use.index] = total.value
         for carried in nest.carried:

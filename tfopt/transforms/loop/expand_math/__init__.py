@@ -64,9 +64,10 @@ def _unsigned_zeros(pick: Callable[[Number, Number], Number]) -> Callable[[Numbe
     def formula(x: Number, y: Number) -> Number:
         if _is_constant_number(y.value):
             return pick(y, x)
-        return (
-            pick(x, y) if _is_constant_number(x.value) else x.compare("ne", x).select(x, pick(x, y))
-        )
+        if _is_constant_number(x.value):
+            return pick(x, y)
+        # In a reduction x is the result so far, and this way it passes through just two steps.
+        return y.compare("ne", y).select(np.nan, pick(y, x))
 
     return formula
 
