@@ -1,7 +1,8 @@
-// A softmax over all of a million elements is one kernel with no temporary.
+// A softmax over all of a million elements keeps only partial maxima. The rest is one kernel.
 // RUN: tfopt -O --lower-to hlo %s | filecheck %s
 
-// CHECK:     tfopt.arena_bytes = 0 :
+// CHECK:     tfopt.arena_bytes = 256 :
+// CHECK:     hlo.fusion{{.*}} -> tensor<50xf32>
 // CHECK:     hlo.fusion
 // CHECK-NOT: hlo.fusion
 !row = tensor<1000000xf32>

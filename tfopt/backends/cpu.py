@@ -25,11 +25,13 @@ from tfopt.transforms.hlo.bitcasts import ExpandBitcasts
 from tfopt.transforms.hlo.blocks import LoopOverBlocks
 from tfopt.transforms.hlo.buffers import AssignBuffers
 from tfopt.transforms.hlo.complex import ExpandComplex
+from tfopt.transforms.hlo.components import UnrollComponents
 from tfopt.transforms.hlo.compound import ExpandOps
 from tfopt.transforms.hlo.copies import InsertCopies
 from tfopt.transforms.hlo.custom_calls import ExpandCustomCalls
 from tfopt.transforms.hlo.fourier import ExpandFft
 from tfopt.transforms.hlo.fusion import Fuse
+from tfopt.transforms.hlo.halos import ShareHalos
 from tfopt.transforms.hlo.inline import InlineCalls, SimplifyTuples
 from tfopt.transforms.hlo.layouts import AssignLayouts
 from tfopt.transforms.hlo.linear_algebra import ExpandLinearAlgebra
@@ -41,6 +43,7 @@ from tfopt.transforms.hlo.random import ExpandRandom
 from tfopt.transforms.hlo.recurrences import HoistProducts, SinkProducts
 from tfopt.transforms.hlo.scans import ExpandScans
 from tfopt.transforms.hlo.scheduling import ScheduleMemory
+from tfopt.transforms.hlo.split_reductions import SplitReductions
 from tfopt.transforms.hlo.views import MakeViews
 from tfopt.transforms.hlo.widening import WidenFloats
 from tfopt.transforms.hlo.winograd import Winograd
@@ -108,7 +111,10 @@ def pipeline(
             LoopOverBlocks(target, threads),
             SplitPhases(numerics),
             Winograd(numerics, target, any_batch),
+            UnrollComponents(),
+            ShareHalos(),
             MergeReductions(),
+            SplitReductions(),
             SeparatePadding(),
             Cse(),
             Fuse(),

@@ -135,8 +135,11 @@ def applying(*ops: type[hlo.HloOp]) -> Function:
     return lambda *scalars: list(map(Tensor.apply, scalars, ops, scalars[len(ops) :]))
 
 
-def _identity(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:
-    if combiner in (hlo.Add, hlo.Multiply, hlo.Or):
+def identity(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:
+    """The scalar from which a reduction of `x` starts."""
+    if combiner is hlo.And or (combiner is hlo.Minimum and kind(x.dtype) == "b"):
+        return x.scalar(~np.zeros((), x.dtype))
+    if combiner not in (hlo.Maximum, hlo.Minimum) or kind(x.dtype) == "b":
         return x.scalar(combiner is hlo.Multiply)
     limits = (
         (-np.inf, np.inf)
@@ -152,7 +155,7 @@ def reduce(combiner: type[hlo.HloOp], x: Tensor, axes: Ints) -> Tensor:
         return x
     return x.apply(
         hlo.Reduce,
-        _identity(combiner, x),
+        identity(combiner, x),
         dimensions=sorted(axis % x.rank for axis in axes),
         regions=[applying(combiner)],
         combiners=[combiner],

@@ -31,6 +31,7 @@ _UNROLLABLE = hlo.BlockTransform, hlo.Transpose, hlo.Reshape
 _MOST_RECOMPUTATIONS = 3  # of a cheap op within a nest: enough for a layer norm
 _MOST_COSTLY_RECOMPUTATIONS = 2  # enough for a softmax
 _MOST_DUPLICATED_OPS = 8  # cheap ones, which every kernel that needs them computes for itself
+_WIDE_BROADCAST = 16  # times its operand, which then costs next to nothing to read again
 _MOST_OPS = 250  # of arithmetic, per nest
 _MOST_RESULTS = 16
 _SMALL_PART = 1.5  # of a tensor: one this much smaller is cheaper to keep than the whole
@@ -205,12 +206,22 @@ def _is_window(value: SSAValue) -> bool:
     return isinstance(op, hlo.DynamicSlice)
 
 
+def _spreads_widely(op: Operation) -> bool:
+    is_broadcast = isinstance(op, hlo.BroadcastInDim)
+    return is_broadcast and op.spec.size >= _WIDE_BROADCAST * Spec.of(op.operands[0]).size
+
+
 def _duplicable(block: Block) -> set[SSAValue]:
-    """The values that a few cheap ops make from coordinates and constants, such as masks."""
+    """The values that a few cheap ops make from coordinates, constants and far smaller tensors.
+
+    Masks are such values, and so are the differences of all pairs of points.
+    """
     costs: dict[SSAValue, float] = {}
     for op in block.ops:
         is_splat = isinstance(op, hlo.Constant) and op.value.is_splat
-        if is_splat or isinstance(op, (hlo.Iota, hlo.View, *_CHEAP)):
+        if _spreads_widely(op):
+            costs[op.results[0]] = 0
+        elif is_splat or isinstance(op, (hlo.Iota, hlo.View, *_CHEAP)):
             own = isinstance(op, hlo.Elementwise)
             costs[op.results[0]] = own + sum(costs.get(x, math.inf) for x in op.operands)
     return {value for value, cost in costs.items() if cost <= _MOST_DUPLICATED_OPS}
