@@ -77,6 +77,18 @@ def test_sunk_products_leave_out_the_trips_that_are_not_made(trips):
     assert_agrees(module, *arrays)
 
 
+@pytest.mark.parametrize("size, threads", [(192, 1), (200, 1), (300, 2)])
+def test_weights_beyond_the_cache(size, threads):
+    def network(h, w):
+        def layer(h):
+            return lax.tanh(lax.dot(h, w, 0, 0) / 4)
+
+        return lax.fori_loop(h.builder, 3, lambda _, h: [layer(h)], [layer(h)])
+
+    module, arrays = case(network, (size,), (size, size))
+    assert_agrees(module, *arrays, threads=threads)
+
+
 def wave(_, old, new):
     edged = lax.pad(new, new.scalar(0), [(1, 1), (0, 0)])
     return [new, new - old + (edged[2:] + edged[:-2]) * 0.25]

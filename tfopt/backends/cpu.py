@@ -57,6 +57,7 @@ from tfopt.transforms.loop.reciprocals import InvertDivisors
 from tfopt.transforms.loop.rows import PrefetchRows
 from tfopt.transforms.loop.shuffles import ShuffleLoads
 from tfopt.transforms.loop.stage import StageValues
+from tfopt.transforms.loop.sweeps import AlternateSweeps
 from tfopt.transforms.loop.tiling import TileLoops
 from tfopt.transforms.loop.unroll import UnrollLoops
 from tfopt.transforms.loop.vectorize import VectorizeLoops
@@ -139,6 +140,7 @@ def pipeline(
             UnrollLoops(),
             ShuffleLoads(),
             *[ParallelizeLoops(target)] * threaded,
+            AlternateSweeps(target),
         ],
         "llvm": [LowerLoopToLlvm(target)],
     }

@@ -150,7 +150,7 @@ class FunctionLowering:
             case loop.Clock():
                 result = self._now()
             case loop.Local():
-                result = code.stack(Spec.of(op.result).nbytes)
+                result = code.stack(Spec.of(op.result).nbytes, CACHE_LINE)
             case loop.View():
                 result = code.offset(self._value(op.source), op.offset.value.data, i8)
             case loop.Data():

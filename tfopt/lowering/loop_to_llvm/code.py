@@ -178,10 +178,12 @@ class Code:
             )
         )
 
-    def stack(self, size: int) -> SSAValue:
+    def stack(self, size: int, alignment: int = 16) -> SSAValue:
         """Fresh stack memory."""
         count = self.constant(size)
-        return self.once(object(), lambda: llvm.AllocaOp(count, IntegerType(8), alignment=16))
+        return self.once(
+            object(), lambda: llvm.AllocaOp(count, IntegerType(8), alignment=alignment)
+        )
 
     def repeat(
         self,

@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import TypeGuard
 
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from tfopt.dialects import loop
+from tfopt.dialects.module import functions
 from tfopt.dialects.types import dtype_of, kind
 
 
@@ -56,3 +59,11 @@ def is_float_sum(nest: loop.Nest) -> TypeGuard[loop.Reduce]:
 
 def innermost_first(root: Operation) -> list[loop.Nest]:
     return [op for op in root.walk(region_first=True) if isinstance(op, loop.Nest)]
+
+
+def called_in_loops(module: ModuleOp) -> set[str]:
+    """The names of the kernels that a `loop.while` calls."""
+    outermost = (op for function in functions(module) for op in function.body.blocks[0].ops)
+    flows = (op for op in outermost if isinstance(op, loop.While | loop.Switch))
+    loops = (op for flow in flows for op in flow.walk() if isinstance(op, loop.While))
+    return {op.callee.string_value() for x in loops for op in x.walk() if isinstance(op, CallOp)}

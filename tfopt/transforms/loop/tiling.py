@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeGuard
 
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, BlockArgument, Operation
 
 from tfopt import targets
@@ -23,6 +24,7 @@ _INDEPENDENT_VECTORS = 4  # in flight at once, to hide latency
 _LEAN_OPS = 12
 _LARGE_TRANSPOSITION = 1024  # elements
 _SHORT_BODY_OPS = 32
+_FEW_SCALARS, _FEW_OPS = 3, 60
 _LONG_BODY_OPS = 200  # each this many halve the vectors in flight, to keep the code small
 _COMBINING_COST = 12  # of merging the lanes of a vector, in instructions
 _LONGEST_UNROLLED_WINDOW = 4  # a longer one leaves too few registers for accumulators
@@ -78,6 +80,8 @@ class _Scheduler:
 
     def schedule(self) -> None:
         """Vectorize a parallel nest along one of its axes, or else the loops inside it."""
+        if self._is_a_few_scalars():
+            return
         inner = nests_in(self._nest.block)
         column = self._best_axis()
         if (
@@ -92,6 +96,11 @@ class _Scheduler:
             self._tile_transposition(row, column)
         else:
             self._vectorize(column)
+
+    def _is_a_few_scalars(self) -> bool:
+        """Then gathering them into a vector, and parting them again, takes longer than it saves."""
+        is_whole = isinstance(self._nest.parent_op(), FuncOp) and self._nest.trips <= _FEW_SCALARS
+        return is_whole and sum(times for _, times in self._ops) <= _FEW_OPS
 
     def spread_over_lanes(self) -> None:
         """Give a reduction a partial result per lane."""
