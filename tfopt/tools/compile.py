@@ -5,6 +5,7 @@ import re
 
 from tfopt import targets
 from tfopt.backends.aot import compile_to_object
+from tfopt.tools import progress
 from tfopt.tools.command import command, load_model, parser_for
 
 _EXAMPLES = {
@@ -24,21 +25,22 @@ def main(arguments: list[str]) -> None:
         )
         for key in keys
     }
-    compile_to_object(
-        modules,
-        flags.output,
-        flags.target,
-        dict(flags.option),
-        flags.numerics,
-        cpu=flags.cpu,
-        features=",".join(flags.features),
-        shapes=dict(flags.shape),
-        batch=flags.batch,
-        threads=flags.threads,
-        freeze=flags.freeze,
-        small=flags.small,
-        shared=flags.shared,
-    )
+    with progress.shown("Compiling"):
+        compile_to_object(
+            modules,
+            flags.output,
+            flags.target,
+            dict(flags.option),
+            flags.numerics,
+            cpu=flags.cpu,
+            features=",".join(flags.features),
+            shapes=dict(flags.shape),
+            batch=flags.batch,
+            threads=flags.threads,
+            freeze=flags.freeze,
+            small=flags.small,
+            shared=flags.shared,
+        )
 
 
 def _parser() -> argparse.ArgumentParser:

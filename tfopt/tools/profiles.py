@@ -6,7 +6,7 @@ from typing import Any
 
 from tfopt.execution.profiling import Profile, Span
 
-_MOST_NAMED = 3  # of the ops of a kernel, and of its nodes
+_MOST_OPS, _MOST_NODES = 4, 2  # in the title of a kernel; a trace has them all beside it
 
 
 def table(profile: Profile) -> Iterator[str]:
@@ -59,12 +59,12 @@ def _event(span: Span) -> dict[str, Any]:
 
 def _title(ops: Sequence[str], nodes: Sequence[str]) -> str:
     names = [name if name.isprintable() else repr(name) for name in nodes]
-    return ": ".join(filter(None, ["+".join(_few(ops)), ", ".join(_few(names))]))
+    work = _few(ops, _MOST_OPS, "+")
+    return f"{work}: {_few(names, _MOST_NODES, ', ')}" if names else work
 
 
-def _few(words: Sequence[str]) -> list[str]:
-    rest = len(words) - _MOST_NAMED
-    return [*words[:_MOST_NAMED], *[f"{rest} more"] * (rest > 0)]
+def _few(words: Sequence[str], most: int, separator: str) -> str:
+    return separator.join([*words[:most], *["..."] * (len(words) > most)])
 
 
 def _ratio(amount: float, whole: float) -> float:

@@ -109,7 +109,7 @@ class Page {
   select(id) {
     this.selected = id;
     this.drawDetails();
-    if (!byId("graph").hidden) this.graph.repaint();
+    if (byId("graph").querySelector("svg") && !byId("graph").hidden) this.graph.repaint();
   }
 
   reveal(node, step = this.step) {
@@ -247,7 +247,13 @@ class Page {
         this.drawGraph(item.id);
       },
     };
-    this.graph.draw(tree, view, anchor);
+    try {
+      this.graph.draw(tree, view, anchor);
+    } catch (error) {
+      const advice = `The layout failed (${error.message}). Reset closes scopes, which may help.`;
+      replace(byId("graph"), html("p", { class: "ending" }, advice));
+      throw error;
+    }
     const key = (device, n) =>
       html("span", { class: "key", style: `--swatch:${colourOf(n)}` }, device);
     const fusion = this.destinies.size > 0 && "A colour is the kernel that an op ends up in";

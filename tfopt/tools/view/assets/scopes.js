@@ -48,7 +48,7 @@ function inParts(id, items) {
   const size = Math.max(THRONG / 3, Math.ceil(items.length / THRONG));
   return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => {
     const [part, path] = [items.slice(n * size, (n + 1) * size), `${id}/part ${n}`];
-    return scope(path, `${n * size + 1} to ${n * size + part.length}`, inParts(path, part));
+    return scope(path, `Nodes ${n * size + 1} to ${n * size + part.length}`, inParts(path, part));
   });
 }
 
