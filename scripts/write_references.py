@@ -51,18 +51,17 @@ INTRODUCTION = """\
 # Passes
 
 `scripts/write_references.py` writes this page from the passes' definitions. Each runs alone as
-`tfopt --NAME`, or `tfopt --NAME='option=value ...'`. "In" says whether `optimize` and `compile` have
-the pass, on a graph or further down; [an option](optimizer.md) may turn it on or off there. Rules
-are listed by the [level](usage.md#numerics) that they need for floats, under the names that
-`--remarks` prints.
+`tfopt --NAME`, or `tfopt --NAME='option=value ...'`. "In" says what has the pass: `optimize` or
+`compile` at their start, or the back end, which every compiled model then goes through.
+[An option](optimizer.md) may turn it on or off there. Rules are listed by the
+[level](usage.md#numerics) that they need for floats, under the names that `--remarks` prints.
 """
 
 
 def table(head: str, rows: list[list[str]]) -> str:
     lines = [head.split(", "), ["---"] * len(rows[0]), *rows]
-    return "".join(
-        f"| {' | '.join(x.replace('|', chr(92) + '|') for x in row)} |\n" for row in lines
-    )
+    cells = ([text.replace("|", r"\|") for text in row] for row in lines)
+    return "".join(f"| {' | '.join(row)} |\n" for row in cells)
 
 
 def doc(kind: type) -> str:
@@ -129,20 +128,29 @@ def dialects() -> str:
 def homes() -> Mapping[str, set[str]]:
     return {
         "`optimize` on a graph": {step.name for _, step, _ in optimizer.table(OURS, "fast", True)},
-        "`optimize` on HLO": {step.name for step in optimizer.Essentials().for_hlo(OURS)},
+        "both on StableHLO": {step.name for step in optimizer.Essentials().for_hlo(OURS)},
         "`compile` on a graph": {step.name for _, step in essentials.steps(OURS, "fast", True)},
-        "`compile`, further down": {
+        "the back end": {
             step.name for step in (*simplifiers(OURS), *cpu.pipeline(targets.HOST, options=OURS))
         }
         - {"raise-control-flow"},
     }
 
 
+def option(name: str, default: Any) -> str:
+    """As the command line spells it."""
+    name = name.replace("_", "-")
+    return name if default in (None, (), "") else f"{name}={str(default).lower()}"
+
+
 def section(name: str, kind: Any, places: list[str]) -> Iterator[str]:
     yield f"## --{name}\n"
     yield re.sub(r"(?<![`\w-])(--[a-z][a-z-]+)", r"`\1`", doc(kind)) + "\n"
-    options = [setting(x.name.replace("_", "-"), x.default) for x in dataclasses.fields(kind)]
-    facts = {"In": "; ".join(places) or "neither", "Options": " ".join(f"`{x}`" for x in options)}
+    options = [option(x.name, x.default) for x in dataclasses.fields(kind)]
+    facts = {
+        "In": "; ".join(places) or "no pipeline",
+        "Options": " ".join(f"`{x}`" for x in options),
+    }
     rules = defaultdict(list)
     for rule in getattr(kind, "RULES", ()):
         rules[rule.level_for("f")].append(rule.name)
