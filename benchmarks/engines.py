@@ -22,17 +22,17 @@ def with_tfopt(model: Path, inputs: Arrays, threads: int, cache: bool = False) -
 
 def with_tensorflow(model: Path, inputs: Arrays, threads: int, xla: bool = False) -> Call:
     import tensorflow as tf
+    from tensorflow.python.eager import wrap_function
 
     tf.config.threading.set_intra_op_parallelism_threads(threads)
     tf.config.threading.set_inter_op_parallelism_threads(1)
     graph = tf.compat.v1.GraphDef.FromString(model.read_bytes())
-
-    @tf.function(jit_compile=xla, autograph=False)
-    def imported(x: Any) -> Any:
-        return tf.import_graph_def(graph, {FEED: x}, [FETCH])
-
-    x = tf.constant(*inputs)
-    function = imported.get_concrete_function(x)
+    imported, x = (
+        wrap_function.function_from_graph_def(graph, [FEED], [FETCH]),
+        tf.constant(*inputs),
+    )
+    traced = tf.function(lambda x: imported(x), jit_compile=xla, autograph=False)
+    function = traced.get_concrete_function(x)
     return lambda: [y.numpy() for y in function(x)]
 
 
