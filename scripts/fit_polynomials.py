@@ -107,7 +107,7 @@ def fits(dtype: np.dtype) -> Iterator[tuple[str, Fit]]:
             ),
         )
     yield "erf", Fit(0, 1, lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z), tolerance=0.5)
-    yield "erfc", Fit(-0.715, 0.55 if single else 0.81, scaled_erfc, tolerance=0.4)
+    yield "erfc", Fit(-1, 0.55 if single else 0.81, scaled_erfc, tolerance=0.4)
     yield "erf_inv", Fit(0, 6, erf_inv_ratio, centre=3, tolerance=0.5)
     end, centre = (4, 3.25) if single else (6.01, 4.25)
     yield (

@@ -94,6 +94,13 @@ def test_the_reference_agrees_with_mpmath(name):
     np.testing.assert_allclose(ulp.reference(FUNCTIONS[name].op, *inputs), exact, 1e-14, floor)
 
 
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("type", ulp.DTYPES)
+def test_erfc_of_zero_is_exactly_one(type, target):
+    erfc = tfopt.compile(ulp.module_of("chlo.erfc", 1, type, 2), target=target)
+    assert erfc(np.array([0.0, -0.0], ulp.DTYPES[type]))[0].tolist() == [1, 1]
+
+
 @pytest.mark.parametrize("type", ulp.DTYPES)
 def test_exact_powers_and_roots_are_exact(type):
     largest = 2 ** (np.finfo(ulp.DTYPES[type]).nmant + 1)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tfopt.dialects.loop import Number
-from tfopt.transforms.loop.expand_math.exponentials import exp, exp_of_sum
+from tfopt.transforms.loop.expand_math.exponentials import exp
 from tfopt.transforms.loop.expand_math.logarithms import log
 from tfopt.transforms.loop.expand_math.notation import (
     at_least,
@@ -18,15 +18,12 @@ from tfopt.transforms.loop.expand_math.notation import (
 )
 
 
-def _erf_near_zero(x: Number) -> Number:
-    return x * polynomial("erf", x * x)
-
-
-def _erfc_from_half(x: Number) -> Number:
+def _upper_tail(x: Number) -> Number:
     """e**-x**2 P(t) / (x + 3), where t = (x - 3) / (x + 3) brings infinity within reach."""
     x = at_most(math.sqrt((1 - np.finfo(x.dtype).minexp) * math.log(2)), x)  # it has underflowed
-    divisor = x + 3
-    return exp_of_sum(*exact_product(x, -x)) * (polynomial("erfc", (x - 3) / divisor) / divisor)
+    (square, lost), divisor = exact_product(x, -x), x + 3
+    ratio = polynomial("erfc", (x - 3) / divisor) / divisor
+    return exp(square) * ratio.fma(lost, ratio)
 
 
 def erf(x: Number) -> Number:
@@ -36,13 +33,12 @@ def erf(x: Number) -> Number:
         slope = x * polynomial("erf_slope", x * x)
         return slope / sqrt(slope.fma(slope, 1))
     size = abs(x)
-    return (size < 1).select(_erf_near_zero(x), signed_like(x, 1 - _erfc_from_half(size)))
+    return (size < 1).select(x * polynomial("erf", x * x), signed_like(x, 1 - _upper_tail(size)))
 
 
 def erfc(x: Number) -> Number:
-    size = abs(x)
-    tail = _erfc_from_half(size)
-    return (size < 0.5).select(1 - _erf_near_zero(x), (x < 0).select(2 - tail, tail))
+    tail = at_most(1, _upper_tail(abs(x)))
+    return (x < 0).select(2 - tail, tail)
 
 
 def erf_inv(x: Number) -> Number:
