@@ -47,6 +47,7 @@ def convolutions():
     yield op.Conv2D(data(1, 8, 9, 2), data(2, 3, 2, 3), **window(dilation=2))
     yield op.Conv2D(data(2, 3, 6, 11), noise(3, 3, 3, 9), **window(2, data_format="NCHW"))
     yield op.Conv2D(data(1, 5, 5, 6), noise(2, 2, 2, 27), **window())
+    yield op.Conv2D(data(1, 5, 7, 6), noise(2, 2, 3, 112), **window())  # two groups of panels
     pointwise = op.Conv2D(data(1, 5, 5, 9), noise(1, 1, 9, 33), **window())
     yield op.Relu6(op.BiasAdd(pointwise, noise(33)))
 

@@ -77,6 +77,15 @@ func.func @batch_groups_and_a_reversed_window(%x: tensor<6x5x2xf32>, %w: tensor<
   func.return %y : tensor<3x3x4xf32>
 }
 
+// CHECK-LABEL: @a_depthwise_filters_gradient(
+// CHECK-NOT:   stablehlo.transpose
+// CHECK:       dim_numbers = [0, 1, f, b]x[0, 1, o, i]->[1, b, f, 0]
+// CHECK-SAME:  feature_group_count = 4
+func.func @a_depthwise_filters_gradient(%x: tensor<2x7x4xf32>, %dy: tensor<2x5x4xf32>) -> tensor<3x1x4xf32> {
+  %y = stablehlo.convolution(%x, %dy) dim_numbers = [f, 0, b]x[i, 0, o]->[0, b, f], window = {} {batch_group_count = 4 : i64, feature_group_count = 1 : i64} : (tensor<2x7x4xf32>, tensor<2x5x4xf32>) -> tensor<3x1x4xf32>
+  func.return %y : tensor<3x1x4xf32>
+}
+
 // CHECK-LABEL: @a_plain_convolution_stays(
 // CHECK-NEXT:  %y = stablehlo.convolution(%x, %w)
 func.func @a_plain_convolution_stays(%x: tensor<6x5x2xi8>, %w: tensor<3x2x4xi8>) -> tensor<6x3x4xi32> {

@@ -26,6 +26,13 @@ func.func @fed_filters_are_packed_by_a_kernel(%x: tensor<1x62x8xf32>, %w: tensor
   func.return %y : tensor<1x60x64xf32>
 }
 
+// CHECK-LABEL: @panels_stay_within_groups(
+// CHECK-NEXT:  hlo.fusion(%w) {{.*}} -> tensor<2x3x4x40xf32>
+func.func @panels_stay_within_groups(%x: tensor<1x62x8xf32>, %w: tensor<3x4x80xf32>) -> tensor<1x60x80xf32> {
+  %y = stablehlo.convolution(%x, %w) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f], window = {} {feature_group_count = 2 : i64, batch_group_count = 1 : i64} : (tensor<1x62x8xf32>, tensor<3x4x80xf32>) -> tensor<1x60x80xf32>
+  func.return %y : tensor<1x60x80xf32>
+}
+
 // CHECK-LABEL: @one_row_does_not_repay_a_copy(
 // CHECK-NEXT:  hlo.fusion(%x, %w)
 func.func @one_row_does_not_repay_a_copy(%x: tensor<1x8xf32>, %w: tensor<8x256xf32>) -> tensor<1x256xf32> {

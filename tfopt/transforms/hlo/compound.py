@@ -60,6 +60,8 @@ def _plain_convolution(
     plain = {name: value for name, value in params.items() if name != "window_reversal"}
     flags = zip(dimension_numbers.rhs[2:], window_reversal, strict=False)
     rhs = lax.reverse(rhs, [axis for axis, is_reversed in flags if is_reversed])
+    if lhs.spec.size and batch_group_count == lhs.shape[dimension_numbers.lhs[0]] > 1:
+        return _depthwise_gradient(lhs, rhs, plain)
     if batch_group_count > 1:
         (batch, feature, *_), shape = dimension_numbers.lhs, list(lhs.shape)
         shape[batch] //= batch_group_count
@@ -70,6 +72,29 @@ def _plain_convolution(
         lhs = lax.reshape(lax.transpose(split, order), shape)
         plain.update(batch_group_count=1, feature_group_count=batch_group_count)
     return lhs.apply(hlo.Convolution, rhs, **plain)
+
+
+def _depthwise_gradient(lhs: Tensor, rhs: Tensor, params: Params) -> Tensor:
+    """With one image in each batch group, the features that are summed can be a spatial dimension.
+
+    The images then take their place, which makes a depthwise convolution and moves no data.
+    """
+    (left, right, result), new = params["dimension_numbers"], lhs.rank
+    windows = [hlo.Window(lhs.shape[left[1]]), *hlo.Convolution.windows(rhs.shape, params)]
+    dims = hlo.ConvolutionDimensions(
+        (new, *left), (right[0], new, *right[1:]), (*result[:2], new, *result[2:])
+    )
+    return lhs[..., None].apply(
+        hlo.Convolution,
+        rhs[..., None],
+        dimension_numbers=dims,
+        window_strides=[window.stride for window in windows],
+        padding=np.array([(window.low, window.high) for window in windows], np.int64),
+        lhs_dilation=[window.base_dilation for window in windows],
+        rhs_dilation=[window.dilation for window in windows],
+        feature_group_count=lhs.shape[left[0]],
+        dtype=params["dtype"],
+    )[..., 0]
 
 
 def _einsum(*operands: Tensor, einsum_config: str, dtype: np.dtype) -> Tensor:

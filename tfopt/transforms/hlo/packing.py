@@ -101,7 +101,7 @@ def _panels(
     Packing `is_free` if it happens when compiling, or once for all the trips of a loop.
     """
     lhs, rhs = map(Spec.of, op.operands)
-    params, result = op.params, op.spec
+    params, result, groups = op.params, op.spec, 1
     if isinstance(op, hlo.DotGeneral):
         batch, free, _ = params["dot_dimension_numbers"].side(1, rhs.rank)
         if not free:
@@ -110,7 +110,9 @@ def _panels(
         rows, row_stride = reuse, op.depth(rhs, params)
     else:
         dims = params["dimension_numbers"]
-        if params["feature_group_count"] > 1 or dims.result[1] != result.rank - 1:
+        groups = params["feature_group_count"]
+        is_narrow = groups > 1 and result.shape[-1] // groups % target.lanes(rhs.dtype.itemsize)
+        if is_narrow or dims.result[1] != result.rank - 1:
             return None
         batch, column, reuse = (), dims.rhs[0], math.prod(result.shape[:-1])
         # A tile runs along one line of the image, unless the image is just a list of pixels.
@@ -121,10 +123,11 @@ def _panels(
     if not (result.size and rhs.size) or not (is_free or reuse >= ROWS_THAT_REPAY_A_COPY):
         return None
     rows = _TYPICAL_ROWS if any_batch else rows
-    product = Product(
-        rows, rhs.shape[column], op.depth(rhs, params), result.dtype.itemsize, row_stride
-    )
-    return _Panels(rhs.shape, column, batch, product.best_tile(target).columns)
+    columns = rhs.shape[column] // groups
+    product = Product(rows, columns, op.depth(rhs, params), result.dtype.itemsize, row_stride)
+    width = product.best_tile(target).columns
+    # No panel may straddle two groups.
+    return _Panels(rhs.shape, column, batch, math.gcd(width, columns) if groups > 1 else width)
 
 
 def _pack_weights(
