@@ -20,6 +20,8 @@ def target_machine(target: Target) -> "TargetMachine":
 
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
+    # From the bottom up, LLVM puts the independent chains of a wide vector one after another.
+    binding.set_option("tfopt", "-misched-prera-direction=topdown")
     return binding.Target.from_triple(triple_of(target)).create_target_machine(
         target.cpu, ",".join(target.features), reloc="pic", codemodel="small", abiname=target.abi
     )
