@@ -118,6 +118,9 @@ def test_a_custom_call_reaches_only_what_is_registered():
     lowered = str(passes.run(model("Head", (2, 3), n=4), *passes.pipeline("hlo")))
     with pytest.raises(tfopt.Error, match="no C function is registered as 'memcpy'"):
         module_from(lowered.replace('"Head"', '"memcpy"'))
+    lowered = str(passes.run(module_from(lowered), *passes.pipeline("loop")))
+    with pytest.raises(tfopt.Error, match="no C function is registered as 'memmove'"):
+        module_from(lowered.replace('"memcpy"', '"memmove"'))
 
 
 def test_the_cache_never_serves_an_earlier_definition(tmp_path, monkeypatch):

@@ -33,7 +33,8 @@ from tfopt.passes import (
     run,
 )
 from tfopt.testing import check_rewrite
-from tfopt.tools import opt
+from tfopt.tools import compile as tfopt_compile
+from tfopt.tools import opt, view
 from tfopt.tools import run as tfopt_run
 from tfopt.transforms import remarks
 from tfopt.transforms.passes import watched_by
@@ -145,6 +146,19 @@ def test_the_check_passes_a_true_rule_and_catches_others():
         check_rewrite(zero, model())
 
 
+def test_a_plain_pattern_is_a_step():
+    class DropAbs(RewritePattern):
+        LEVEL = DEFAULT
+
+        def match_and_rewrite(self, op, rewriter):
+            if isinstance(op, ops.Abs) and isinstance(op.operands[0].owner, ops.Abs):
+                rewriter.replace(op, [], op.operands)
+
+    module = model(lambda x: abs(abs(x)))
+    assert op_names(run(module, DropAbs())).count("graph.Abs") == 1
+    assert check_rewrite(DropAbs, module).fired == {"DropAbs": DEFAULT}
+
+
 class Breaks(Pass):
     name = "breaks"
 
@@ -199,6 +213,7 @@ def test_a_users_exception_keeps_its_traceback():
 
 PLUGIN = """
 from tfopt.passes import *
+from xdsl.transforms.common_subexpression_elimination import *  # its "cse" is not the user's
 
 class Wrong(RulePass):
     name = "wrong"
@@ -266,15 +281,20 @@ def test_a_bad_file_is_named(source, message, tmp_path, capsys):
     assert f"mine.py: {message}" in capsys.readouterr().err
 
 
-def test_the_example_fuses_and_runs(own_ops, capsys):
+def test_the_example_works_through_every_command(own_ops, tmp_path, capsys):
     assert len((EXAMPLES / "swish.py").read_text().splitlines()) < 40
     words = ["--load", str(EXAMPLES / "swish.py"), str(EXAMPLES / "swish.mlir")]
     for flag in ("--fuse-swish", "-O"):
         assert opt.main([*words, flag, "--verify-each"]) == 0
         fused = module_from(capsys.readouterr().out)
         assert [name for name in op_names(fused) if "graph" in name] == ["graph.Swish"]
-    with remarks.heard_by((said := []).append):
-        assert tfopt_run.main([*words, "--random"]) == 0
-    assert "swish" in [remark.rewrite for remark in said if remark.verdict == "fired"]
+    for tool, flag in [
+        (tfopt_run, "--random"),
+        (tfopt_compile, f"-o{tmp_path}/swish"),
+        (view, f"-o{tmp_path}/swish.html"),
+    ]:
+        with remarks.heard_by((said := []).append):
+            assert tool.main([*words, flag]) == 0
+        assert "swish" in [remark.rewrite for remark in said if remark.verdict == "fired"]
     x = np.float32([1, -2, 3, 0])
     np.testing.assert_allclose(tfopt.compile(fused)(x)[0], x / (1 + np.exp(-x)), rtol=1e-6)

@@ -65,7 +65,8 @@ def from_plugins() -> dict[str, type[ModulePass]]:
     for module in (*plugins.installed(), *plugins.files().values()):
         for kind in vars(module).values():
             is_pass = isinstance(kind, type) and issubclass(kind, ModulePass)
-            if is_pass and hasattr(kind, "name") and not kind.__module__.startswith("tfopt."):
+            is_theirs = is_pass and not kind.__module__.startswith(("tfopt.", "xdsl."))
+            if is_theirs and hasattr(kind, "name"):
                 name, cause = kind.name, f"{module.__file__}: there is already a pass {kind.name}"
                 require(name not in PASSES and found.setdefault(name, kind) is kind, cause)
     return found

@@ -16,6 +16,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from tfopt.dialects.base import CheckedOp
+from tfopt.dialects.hlo.c_call import C_FUNCTIONS
 from tfopt.dialects.loop.loops import yielded
 from tfopt.errors import require
 
@@ -78,3 +79,7 @@ class CCall(CheckedOp):
     symbol = prop_def(StringAttr)
     args = var_operand_def()
     assembly_format = "$symbol `(` $args `)` attr-dict `:` `(` type($args) `)`"
+
+    def check(self) -> None:
+        is_known = any(function.symbol == self.symbol.data for function in C_FUNCTIONS.values())
+        require(is_known, f"no C function is registered as {self.symbol.data!r}")
