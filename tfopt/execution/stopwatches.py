@@ -69,7 +69,8 @@ def timed(module: ModuleOp, settings: Settings, listener: Listener) -> Executabl
     for call in calls:
         name = call.callee.string_value()
         nodes, ops = origins.get(id(call.location), ([*filter(None, [source_of(call)])], [name]))
-        sites.append(Site(nodes, ops, list(map(Spec.of, call.operands)), *_work(kernels[name])))
+        work = _work(kernels[name]) if name in kernels else (0, 0)  # it has no body here
+        sites.append(Site(nodes, ops, list(map(Spec.of, call.operands)), *work))
     signature = modules.signature(module)
     _add_stopwatches(module, calls)
     run_passes(passes[to_llvm:], module)

@@ -15,7 +15,8 @@ function ticks(most, wanted, base) {
 function drawArena(pane, { size, order, buffers }, describe, choose) {
   if (!buffers.length) return replace(pane, html("p", {}, "This model needs no arena."));
   const live = order.map(() => 0);
-  for (const buffer of buffers) for (let t = buffer.first; t <= buffer.last; t++) live[t] += buffer.size;
+  for (const buffer of buffers)
+    for (let t = buffer.first; t <= buffer.last; t++) live[t] += buffer.size;
   const peak = live.reduce((a, b) => Math.max(a, b));
   const total = buffers.reduce((sum, buffer) => sum + buffer.size, 0);
 

@@ -6,7 +6,11 @@ const PAGE = 100; // entries of a list that are shown at first
 function list(items, draw) {
   const element = html("ul", {});
   const extend = (start) => {
-    fill(element, {}, items.slice(start, start + PAGE).map((item) => html("li", {}, draw(item))));
+    fill(
+      element,
+      {},
+      items.slice(start, start + PAGE).map((item) => html("li", {}, draw(item))),
+    );
     const rest = items.length - start - PAGE;
     const click = (event) => (event.target.remove(), extend(start + PAGE));
     if (rest > 0) element.append(html("button", { class: "link", click }, `${rest} more…`));
@@ -42,12 +46,20 @@ function stepDetails(step, reveal) {
     section(
       `${title} ${count(found.length, "node")}`,
       found,
-      folds(found, (node) => node.type, (node) => nodeLink(node, (n) => reveal(n, where), "")),
+      folds(
+        found,
+        (node) => node.type,
+        (node) => nodeLink(node, (n) => reveal(n, where), ""),
+      ),
     );
   const remarks = (title, verdict) => {
     const said = step.remarks.filter((remark) => remark.verdict === verdict);
     const draw = ({ place, detail }) => [breakable(place), html("span", { class: "note" }, detail)];
-    return section(title, said, folds(said, (remark) => remark.rewrite, draw));
+    return section(
+      title,
+      said,
+      folds(said, (remark) => remark.rewrite, draw),
+    );
   };
   const members = step.ops?.filter((node) => node.kernel !== null && node.role === "op") ?? [];
   const fusions = [...groupBy(members, (node) => node.kernel)];
@@ -60,8 +72,17 @@ function stepDetails(step, reveal) {
     html("h2", {}, step.name),
     html("p", {}, step.about),
     html("p", {}, step.isIdle ? "It changed nothing." : `${step.stage}: ${size}.`),
-    !step.before && step.nodes &&
-      section("Ops", step.ops, folds(step.ops, (node) => node.type, (n) => nodeLink(n, reveal, ""))),
+    !step.before &&
+      step.nodes &&
+      section(
+        "Ops",
+        step.ops,
+        folds(
+          step.ops,
+          (node) => node.type,
+          (n) => nodeLink(n, reveal, ""),
+        ),
+      ),
     nodes("Removed", step.removed, step.before),
     nodes("Added", step.added, step),
     nodes("Changed", step.changed, step),
@@ -87,7 +108,11 @@ function nodeDetails(node, step, kernel, reveal, back) {
     html("button", { class: "link", click: back }, `← ${step.name}`),
     html("h2", {}, node.type),
     html("p", {}, breakable(node.name)),
-    section("Results", node.outputs, list(node.outputs, (type) => html("code", {}, type))),
+    section(
+      "Results",
+      node.outputs,
+      list(node.outputs, (type) => html("code", {}, type)),
+    ),
     section("Inputs", node.inputs, list(node.inputs, edge)),
     section("Used by", users, list(users, edge)),
     section("Attributes", known, list(known, fact)),

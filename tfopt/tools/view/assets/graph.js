@@ -74,7 +74,10 @@ function edgesBetween(nodes, boxOf) {
 }
 
 function withoutCrowds(edges) {
-  for (const [end, noun] of [["to", "input"], ["from", "output"]]) {
+  for (const [end, noun] of [
+    ["to", "input"],
+    ["from", "output"],
+  ]) {
     const groups = [...groupBy(edges, (edge) => `${edge[end].key} ${edge.kind}`).values()];
     edges = groups.flatMap((group) => {
       if (group.length <= MOST_EDGES[group[0].kind]) return group;
@@ -93,7 +96,11 @@ function drawFrame({ x, y, width, height }) {
 function drawTab({ item, tab, x, y, width, height }, view) {
   return svg(
     "g",
-    { class: "tab", transform: `translate(${x - width / 2} ${y - height / 2})`, ...button(item, view) },
+    {
+      class: "tab",
+      transform: `translate(${x - width / 2} ${y - height / 2})`,
+      ...button(item, view),
+    },
     svg("title", {}, `${view.heading(item)}\nClick to close`),
     svg("rect", { y: -8, width: tab.width, height: 16, rx: 5 }),
     svg("text", { x: 6, y: 4 }, tab.text),
@@ -175,7 +182,11 @@ class GraphPane {
       this.picture = svg(
         "svg",
         { viewBox: `0 0 ${this.width} ${this.height}` },
-        svg("marker", { ...tip, markerWidth: 6, markerHeight: 6 }, svg("path", { d: "M0 0L8 4L0 8z" })),
+        svg(
+          "marker",
+          { ...tip, markerWidth: 6, markerHeight: 6 },
+          svg("path", { d: "M0 0L8 4L0 8z" }),
+        ),
         boxes.filter((box) => box.isOpen).map(drawFrame),
         graph.edges().map((key) => drawEdge(graph.edge(key), view)),
         boxes.filter((box) => box.isOpen).map((box) => drawTab(box, view)),

@@ -8,7 +8,7 @@ function diffOf(step, lines) {
   const [old, gone, come] = [step.before?.text ?? [], new Set(step.gone), new Set(step.come)];
   if (!step.isComparable) return step.text.map((line) => ({ kind: "same", text: lines[line] }));
   const diff = [];
-  for (let a = 0, b = 0; a < old.length || b < step.text.length; ) {
+  for (let a = 0, b = 0; a < old.length || b < step.text.length;) {
     if (gone.has(a)) diff.push({ kind: "gone", text: lines[old[a++]] });
     else if (come.has(b)) diff.push({ kind: "come", text: lines[step.text[b++]] });
     else diff.push({ kind: "same", text: lines[(a++, step.text[b++])] });

@@ -73,7 +73,8 @@ class Page {
     on("search", "input", () => this.select(null));
     on("search", "keydown", ({ key }) => {
       const at = this.found.findIndex((node) => node.id === this.selected);
-      if (key === "Enter" && this.found.length) this.reveal(this.found[(at + 1) % this.found.length]);
+      if (key === "Enter" && this.found.length)
+        this.reveal(this.found[(at + 1) % this.found.length]);
     });
     addEventListener("keydown", (event) => {
       if (event.target.matches("#search, select") || event.altKey || event.metaKey) return;
@@ -83,7 +84,7 @@ class Page {
         Escape: () => this.select(null),
         "/": () => byId("search").focus(),
       }[event.key];
-      if (action) event.preventDefault(), action();
+      if (action) (event.preventDefault(), action());
     });
   }
 
@@ -139,7 +140,11 @@ class Page {
       const [gone, come] = step.nodes ? [step.removed, step.added] : [step.gone, step.come];
       return html(
         "button",
-        { class: classes(step.isIdle && "idle"), "aria-current": current, click: () => this.go(step) },
+        {
+          class: classes(step.isIdle && "idle"),
+          "aria-current": current,
+          click: () => this.go(step),
+        },
         html("span", { class: "pass" }, step.name),
         step.isComparable && gone.length > 0 && html("span", { class: "minus" }, `−${gone.length}`),
         step.isComparable && come.length > 0 && html("span", { class: "plus" }, `+${come.length}`),
@@ -207,7 +212,9 @@ class Page {
     const isByDevice = byId("colour").value === "device";
     const numberOf = (node) =>
       isByDevice ? this.devices.indexOf(node.device) : (this.kernelOf(node) ?? -1);
-    const [added, changed] = [step.added, step.changed].map((x) => new Set(step.isComparable ? x : []));
+    const [added, changed] = [step.added, step.changed].map(
+      (x) => new Set(step.isComparable ? x : []),
+    );
     const removed = new Set(step.isComparable ? step.removed : []);
     const earlier = removed.size ? everyScope(this.treeOf(step.before)) : [];
     const tally = (nodes, set) => nodes.filter((node) => set.has(node)).length;
@@ -224,7 +231,9 @@ class Page {
         if (!item.children) return [item.nodes[0].type, item.label];
         if (item.kernel !== null) return [step.kernels[item.kernel].join(", "), view.heading(item)];
         const kernels = new Set(item.nodes.map((node) => node.kernel).filter((k) => k !== null));
-        const size = kernels.size ? count(kernels.size, "fusion") : count(item.nodes.length, "node");
+        const size = kernels.size
+          ? count(kernels.size, "fusion")
+          : count(item.nodes.length, "node");
         return [item.label, size];
       },
       colours: ({ nodes }) => [...new Set(nodes.map(numberOf))].filter((n) => n >= 0).map(colourOf),
