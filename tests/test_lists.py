@@ -248,7 +248,8 @@ def test_a_counted_loop_copies_no_list_and_checks_no_index():
     run_passes(cpu.pipeline("cpu", until="hlo"), module)
     loop = mlir.show(module).partition("stablehlo.while")[2]
     assert "xi64>" not in loop.partition("\n")[0] and "stablehlo.if" not in loop
-    assert len(re.findall(r"hlo.fusion.*-> tensor<4x3xf32>", loop)) == 1
+    body = loop.partition("} do {")[2].partition("\n    }")[0]
+    assert len(re.findall(r"hlo.fusion.*-> tensor<4x3xf32>", body)) == 1
 
 
 def test_closing_an_array_or_a_stack_leaves_what_was_read():

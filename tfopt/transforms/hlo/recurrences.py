@@ -45,11 +45,11 @@ class HoistProducts(TensorPass):
     def run_on(self, function: FuncOp) -> None:
         for loop, trips in counted_loops(function):
             for dot in _products(loop.body.block):
-                if trips is None or not self._hoist(dot, loop, trips):
+                if trips is None or not self._hoist(dot, trips):
                     _put_weights_right(dot)
             remove_dead_ops(loop.body.block)
 
-    def _hoist(self, dot: hlo.DotGeneral, loop: hlo.While, trips: Trips) -> bool:
+    def _hoist(self, dot: hlo.DotGeneral, trips: Trips) -> bool:
         for side in (0, 1):
             step, weights = dot.operands[side], dot.operands[1 - side]
             source = unreshaped(step).owner
@@ -63,19 +63,7 @@ class HoistProducts(TensorPass):
                 remarks.declined(self.name, dot, "one product of all steps might be slower")
                 continue
             remarks.fired(self.name, dot, f"{steps} steps")
-            outside, inside = _emitter(InsertPoint.before(loop), dot), _emitter_before(dot)
-            sequence = outside.wrap(source.operands[0])
-            order = sorted(range(sequence.rank), key=lambda d: d != axis)
-            sequence = lax.reshape(lax.transpose(sequence, order), (steps, *Spec.of(step).shape))
-            dims = dot.dot_dimension_numbers.data
-            own, other = dims[2 + side], dims[3 - side]
-            whole = _dot(dot, sequence, outside.wrap(weights), [d + 1 for d in own], other)
-            # The same index is clamped in the same way, so it need not be a counter.
-            corner = [inside.wrap(source.operands[1 + axis]), *[0] * dot.spec.rank]
-            part = lax.dynamic_slice(inside.wrap(whole.value), corner, (1, *whole.shape[1:]))[0]
-            turn = side * (Spec.of(step).rank - len(own))
-            order = [*range(turn, part.rank), *range(turn)]
-            Rewriter.replace_op(dot, [], [lax.transpose(part, order).value])
+            _multiply_all_steps(dot, side, source, axis)
             return True
         return False
 
@@ -83,11 +71,33 @@ class HoistProducts(TensorPass):
         target, size = targets.named(self.target), dot.spec.dtype.itemsize
         depth, kept = _depth(dot), steps * dot.spec.nbytes
         rows, columns = (Spec.of(dot.operands[n]).size // depth for n in (side, 1 - side))
-        if trips < _FEWEST_TRIPS or kept > _MOST_BYTES or depth * columns < _SMALLEST_MATRIX:
+        # A small product is done in the time that the recurrence spends waiting.
+        is_small = depth * columns * size <= target.l1_bytes // 4
+        if is_small or trips < _FEWEST_TRIPS or kept > _MOST_BYTES:
             return False
         apart = trips * Product(rows, columns, depth, size).cycles(target)
         together = Product(steps * rows, columns, depth, size).cycles(target)
         return together + kept / MEMORY_BYTES_PER_CYCLE < apart
+
+
+def _multiply_all_steps(dot: hlo.DotGeneral, side: int, source: Operation, axis: int) -> None:
+    """The operand on `side` is a step along `axis`, which `source` takes from a sequence."""
+    step, weights, loop = dot.operands[side], dot.operands[1 - side], dot.parent_op()
+    assert loop
+    outside, inside = _emitter(InsertPoint.before(loop), dot), _emitter_before(dot)
+    sequence = outside.wrap(source.operands[0])
+    shape = sequence.shape[axis], *Spec.of(step).shape
+    order = sorted(range(sequence.rank), key=lambda d: d != axis)
+    sequence = lax.reshape(lax.transpose(sequence, order), shape)
+    dims = dot.dot_dimension_numbers.data
+    own, other = dims[2 + side], dims[3 - side]
+    whole = _dot(dot, sequence, outside.wrap(weights), [d + 1 for d in own], other)
+    # The same index is clamped in the same way, so it need not be a counter.
+    corner = [inside.wrap(source.operands[1 + axis]), *[0] * dot.spec.rank]
+    part = lax.dynamic_slice(inside.wrap(whole.value), corner, (1, *whole.shape[1:]))[0]
+    turn = side * (Spec.of(step).rank - len(own))
+    order = [*range(turn, part.rank), *range(turn)]
+    Rewriter.replace_op(dot, [], [lax.transpose(part, order).value])
 
 
 def _axis_of_steps(source: hlo.DynamicSlice) -> int | None:
@@ -102,7 +112,8 @@ def _put_weights_right(dot: hlo.DotGeneral) -> None:
     is_vector = Spec.of(vector).size == _depth(dot) < Spec.of(matrix).size
     if is_vector and _is_outside(matrix, dot) and Spec.of(matrix).size >= _SMALLEST_MATRIX:
         remarks.fired("weights-right", dot)
-        swapped = _dot(dot, *map(_emitter_before(dot).wrap, (vector, matrix)), dims[3], dims[2])
+        wrap = _emitter_before(dot).wrap
+        swapped = _dot(dot, wrap(vector), wrap(matrix), dims[3], dims[2])
         Rewriter.replace_op(dot, [], [lax.reshape(swapped, dot.spec.shape).value])
 
 
