@@ -1,4 +1,4 @@
-"""--loop-over-blocks changes no result, and the arena stops growing with the batch."""
+"""Products cut into blocks give the same results, in an arena that stops growing."""
 
 import pytest
 from support import after, assert_agrees, op_names, random_array, traced
@@ -66,3 +66,25 @@ def test_the_arena_of_attention_does_not_grow_with_its_square():
     module, _ = case(attention, *[(4096, 4, 16)] * 3)
     run_passes(cpu.pipeline("avx2", until="hlo", threaded=False), module)
     assert arena_bytes(module) < 8 * 2**20  # the scores alone are 256 MiB
+
+
+@pytest.mark.parametrize("depth", [5000, 4099])
+def test_a_deep_product_is_summed_in_blocks(depth):
+    module, arrays = case(
+        lambda x, y: [product(x, y, (2,), (0,), (0,), (1,))], (depth, 17, 2), (2, depth, 19)
+    )
+    assert "stablehlo.reduce" in op_names(after("split-dots", module))
+    assert_agrees(module, *arrays)
+
+
+def test_weights_that_products_share_are_packed_once():
+    w = random_array((64, 64))
+
+    def thrice(x):
+        weights = x.builder.constant(w)
+        return [lax.dot(lax.dot(lax.dot(x, weights, 1, 0), weights, 1, 0), weights, 1, 0)]
+
+    module, arrays = case(thrice, (24, 64))
+    packed = after("fuse,pack-weights", module, target="avx2")
+    assert op_names(packed).count("stablehlo.constant") == 1
+    assert_agrees(packed, *arrays)

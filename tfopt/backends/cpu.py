@@ -43,6 +43,7 @@ from tfopt.transforms.hlo.random import ExpandRandom
 from tfopt.transforms.hlo.recurrences import HoistProducts, SinkProducts
 from tfopt.transforms.hlo.scans import ExpandScans
 from tfopt.transforms.hlo.scheduling import ScheduleMemory
+from tfopt.transforms.hlo.split_dots import SplitDots
 from tfopt.transforms.hlo.split_reductions import SplitReductions
 from tfopt.transforms.hlo.views import MakeViews
 from tfopt.transforms.hlo.widening import WidenFloats
@@ -108,6 +109,7 @@ def pipeline(
             HoistProducts(target),
             SinkProducts(numerics),
             PairTrips(),
+            SplitDots(),
             AssignLayouts(target),
             LoopOverBlocks(target, threads),
             SplitPhases(numerics),

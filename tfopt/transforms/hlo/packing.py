@@ -6,6 +6,7 @@ index arithmetic; the packing is evaluated now for a constant, and is a kernel o
 """
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -87,9 +88,10 @@ class PackWeights(TensorPass):
 
     def run_on(self, function: FuncOp) -> None:
         target, block = targets.named(self.target), function.body.block
+        constants: dict[Hashable, Tensor] = {}  # so that weights which ops share stay shared
         for fusion in [op for op in steps(block) if isinstance(op, hlo.Fusion)]:
             for op in [op for op in fusion.body.ops if isinstance(op, _PACKED)]:
-                _pack_weights(fusion, op, target, self.any_batch)
+                _pack_weights(fusion, op, target, self.any_batch, constants)
         Fuse().run_on(function)  # the packing of operands that are not constant
 
 
@@ -131,7 +133,11 @@ def _panels(
 
 
 def _pack_weights(
-    fusion: hlo.Fusion, op: hlo.Contraction, target: targets.Target, any_batch: bool
+    fusion: hlo.Fusion,
+    op: hlo.Contraction,
+    target: targets.Target,
+    any_batch: bool,
+    constants: dict[Hashable, Tensor],
 ) -> None:
     weights = op.operands[1]
     if not (isinstance(weights, BlockArgument) and weights.has_one_use()):
@@ -146,7 +152,9 @@ def _pack_weights(
     outside = Emitter(InsertPoint.before(place))
     outside.location = fusion.location
     if array is not None:
-        packed = outside.constant(panels.pack(Evaluator().constant(array)).value)
+        if (key := (source, panels, place.parent)) not in constants:
+            constants[key] = outside.constant(panels.pack(Evaluator().constant(array)).value)
+        packed = constants[key]
     else:
         packed = panels.pack(outside.wrap(source))
     fusion.operands[weights.index] = packed.value
