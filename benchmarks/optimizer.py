@@ -1,6 +1,6 @@
 """How the time of `-O` grows with the graph, and how it compares with Grappler's.
 
-    python benchmarks/optimizer.py                  a long chain and a wide graph, at two sizes
+    python benchmarks/optimizer.py                  graphs of three forms, at two sizes
     python benchmarks/optimizer.py model.pb         a frozen graph; needs TensorFlow
 
 Times are CPU seconds, which depend little on what else the machine is doing.
@@ -21,7 +21,7 @@ from xdsl.ir import Block, Region, SSAValue
 
 import tfopt
 from tfopt.dialects.base import named
-from tfopt.dialects.graph import OPS
+from tfopt.dialects.graph import OPS, Done, ShapeAttr
 from tfopt.dialects.module import signature
 from tfopt.dialects.types import Spec
 from tfopt.transforms.passes import Pass, watched_by
@@ -41,6 +41,10 @@ class Graph:
 
     def constant(self, value: float) -> SSAValue:
         return self.add("Const", value=np.array(value, np.float32), dtype=np.dtype("float32"))
+
+    def done(self, value: SSAValue) -> SSAValue:
+        self._block.add_op(op := Done.of(value))
+        return op.control
 
     def cell(self, x: SSAValue, number: int) -> SSAValue:
         """Something to fold, to prune, to simplify and to merge, and something that stays."""
@@ -68,6 +72,25 @@ def wide(nodes: int) -> ModuleOp:
     return graph.module(graph.add("AddN", *cells))
 
 
+def effects(nodes: int) -> ModuleOp:
+    """A chain that checks each cell and adds it to a variable, with control edges to spare."""
+    x, dtype = (graph := Graph()).input, np.dtype("float32")
+    total = graph.add("VarHandleOp", dtype=dtype, shape=ShapeAttr((4,)), shared_name="total")
+    writes = [graph.add("AssignVariableOp", total, x)]
+    for number in range(nodes // (CELL_NODES + 5)):
+        x = graph.cell(x, number)
+        check = graph.done(graph.add("CheckNumerics", x, message="Bad!"))
+        ready = graph.add("NoOp", controls=[check, writes[-1], writes[number // 2]])
+        writes.append(graph.add("AssignAddVariableOp", total, x, controls=[ready]))
+        x = graph.add(
+            "AddV2", x, graph.add("ReadVariableOp", total, dtype=dtype, controls=writes[-2:])
+        )
+    return graph.module(x)
+
+
+GRAPHS = {make.__name__: make for make in (chain, wide, effects)}
+
+
 def seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
@@ -89,8 +112,8 @@ def optimize(module: ModuleOp, numerics: str) -> Counter[str]:
     return Counter({**spent, "between passes": total - sum(spent.values())})
 
 
-def scaling(sizes: Sequence[int], numerics: str) -> None:
-    for make in (chain, wide):
+def scaling(sizes: Sequence[int], numerics: str, graphs: Sequence[str]) -> None:
+    for make in (GRAPHS[name] for name in graphs):
         optimize(make(100), numerics)  # imports
         small, large = (optimize(make(size), numerics) for size in sizes)
         print(f"{make.__name__:24}{sizes[0]:8}{sizes[1]:8}   ratio")
@@ -128,12 +151,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     )
     parser.add_argument("model", nargs="?", type=Path)
     parser.add_argument("--sizes", nargs=2, type=int, default=[5000, 50000], metavar="NODES")
+    parser.add_argument("--graphs", nargs="+", choices=GRAPHS, default=list(GRAPHS))
     parser.add_argument("--numerics", default="default")
     flags = parser.parse_args(arguments)
     if flags.model:
         race(flags.model, flags.numerics)
     else:
-        scaling(flags.sizes, flags.numerics)
+        scaling(flags.sizes, flags.numerics, flags.graphs)
 
 
 if __name__ == "__main__":

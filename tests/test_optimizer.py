@@ -74,7 +74,7 @@ def test_a_fingerprint_tells_operands_and_constants_apart():
     assert fingerprint(modules[0].clone()) == fingerprint(modules[0])
 
 
-@pytest.mark.parametrize("make", [benchmark.chain, benchmark.wide])
+@pytest.mark.parametrize("make", benchmark.GRAPHS.values())
 def test_a_second_run_finds_nothing_to_do(make):
     module, x = make(40), noise(4)
     once = tfopt.optimize(module)

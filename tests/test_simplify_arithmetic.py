@@ -1,11 +1,8 @@
 """What the cases of the rules do not show: trees, chains, variables and private ops."""
 
-import numpy as np
 import pytest
 from support import (
-    after,
     assert_agrees,
-    assert_identical,
     assert_keeps_results,
     module_from,
     op_names,
@@ -72,28 +69,3 @@ def test_a_composition_compiles_and_needs_remapping():
 def test_a_composition_of_what_it_cannot_hold_is_refused(names, cause):
     with pytest.raises(tfopt.Error, match=cause):
         chain_of([("_UnaryOpsComposition", f" {{op_names = {names}}}")])
-
-
-READ_THEN_WRITE = """
-!t = tensor<2xf32>
-!ref = tensor<2x!graph.ref<f32>>
-func.func @main(%x: !t, %y: !t) -> !t {
-  %v = graph.VariableV2 {shape = #graph.shape<2>} : () -> !ref loc("v")
-  %set = graph.Assign %v, %x : (!ref, !t) -> !ref
-  %view = graph.deref %set : (!ref) -> !t
-  %old = graph.Neg %view : (!t) -> !t
-  %was_read = graph.done %old : !t
-  %reset = graph.Assign %v, %y after(%was_read) : (!ref, !t) -> !ref
-  %new = graph.deref %reset : (!ref) -> !t
-  %again = graph.Neg %old : (!t) -> !t
-  %result = graph.Sub %new, %again : (!t, !t) -> !t
-  func.return %result : !t
-}
-"""
-
-
-def test_the_read_of_a_variable_stays_before_a_write():
-    changed = after("simplify-arithmetic,compose-unary-ops", READ_THEN_WRITE, "fast")
-    assert str(changed) == str(module_from(READ_THEN_WRITE))
-    x, y = np.float32([[1, 2], [10, 30]])
-    assert_identical(tfopt.interpret(changed)(x, y), [y - x])

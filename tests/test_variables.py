@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 from effects import module_of, read, then, variable
 from graphs import Shape, fed, noise, op
-from support import assert_close, assert_identical
+from support import assert_close, assert_identical, op_names
 
 import tfopt
 from tfopt.backends import cpu
+from tfopt.dialects.graph import ops
 from tfopt.dialects.graph.ops.training import STEPS
+from tfopt.dialects.module import entry, needs
 from tfopt.formats import mlir
 from tfopt.transforms.passes import run_passes
 
@@ -93,6 +95,39 @@ def test_counting_stops_at_the_limit(count, kind):
     with pytest.raises(tfopt.Error, match="Reached limit of 5"):
         run()
     assert run.variables["n"] == 5
+
+
+def ops_behind(op):
+    producers = (x.owner for x in needs(op) if hasattr(x.owner, "operands"))
+    return {earlier for x in producers for earlier in (x, *ops_behind(x))}
+
+
+# In TensorFlow, all but the last step of each may share the variable's memory.
+READS = {
+    "negation": op.Neg,
+    "copy": lambda v: op.AddV2(v, 0.0),
+    "scaled view": lambda v: op.Mul(op.Reshape(v, [3, 4]), 1.0),
+    "slice": lambda v: op.Neg(op.Slice(v, [0, 0], [1, 3])),
+    "idle transpose": lambda v: op.Neg(op.ConjugateTranspose(v, [0, 1])),
+}
+
+
+@pytest.mark.parametrize("name", READS)
+def test_a_reference_is_still_read_before_it_is_written(name):
+    v, init = variable(X, "VariableV2")
+    old = READS[name](v)
+    new = op.Max(then(op.AssignAdd(v, X), old), [0, 1])
+    module = tfopt.optimize(module_of([op.Sub(new, op.Neg(old))], [init]), numerics="fast")
+    (write,) = [x for x in entry(module).walk() if isinstance(x, ops.AssignAdd)]
+    assert f"graph.{old.type}" in {x.name for x in ops_behind(write)}
+
+
+@pytest.mark.parametrize("is_written", [False, True])
+def test_only_a_reference_that_is_written_hinders_rewrites(is_written):
+    v, init = variable(X, "VariableV2")
+    outputs = [op.Neg(op.Neg(read(v))), *[op.AssignAdd(v, X)] * is_written]
+    left = op_names(tfopt.optimize(module_of(outputs, [init]), {"remapping": False}))
+    assert ("graph.Neg" in left) == is_written
 
 
 def test_a_bad_index_leaves_the_variable_as_it_was():

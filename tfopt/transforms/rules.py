@@ -11,6 +11,7 @@ It returns a term or a tensor, a list with one for each result, or None to decli
 
 A rule also declines if its replacement has another type than the original. In a graph, a
 replacement waits for any input that it drops, if an error or another effect could be lost with it.
+And a rule declines if it would change when a reference variable that is being written is read.
 """
 
 from __future__ import annotations
@@ -49,6 +50,7 @@ from tfopt.transforms.passes import TensorPass, unfused_ops
 from tfopt.transforms.terms import Bindings, Constant, Op, Splat, Term, matches
 
 effects = lazy.Module("tfopt.transforms.graph.effects")
+variables = lazy.Module("tfopt.transforms.graph.variables")
 
 __all__ = ["Constant", "Op", "Rule", "RulePass", "Splat", "Term", "apply_rules", "rule"]
 
@@ -154,8 +156,18 @@ class _Attempt:
             return "it does not hold for these operands"
         terms = new if isinstance(new, list) else [new, *[None] * (len(self._root.results) - 1)]
         values = [None if term is None else self._build(term) for term in terms]
-        fits = all(map(_can_replace, self._root.results, values))
-        return values if fits else "the result would have another type or shape"
+        if not all(map(_can_replace, self._root.results, values)):
+            return "the result would have another type or shape"
+        return "it would move the read of a variable" if self._moves_a_read(values) else values
+
+    def _moves_a_read(self, values: list[SSAValue | None]) -> bool:
+        """Only a view of a reference variable, which reads nothing yet, can give way to another."""
+        if not isinstance(self._root, graph.Node) or not (views := self._rule_set.views):
+            return False
+        if isinstance(self._root, variables.VIEWS) and self._root.results[0] in views:
+            views.update(filter(None, values))
+            return False
+        return not views.isdisjoint([*values, *(x for op in self._block.ops for x in op.operands)])
 
     def _call(self, function: Callable[..., Any]) -> Any:
         args, keywords = list[Any](), dict[str, Any]()
@@ -266,6 +278,10 @@ class RuleSet(RewritePattern):
     def tainted(self) -> set[SSAValue]:
         """Found just before the first rewrite, which most runs never come to."""
         return effects.tainted_values(self._function) if graph.has_nodes(self._function) else set()
+
+    @functools.cached_property
+    def views(self) -> set[SSAValue]:
+        return variables.views_under(self._function)
 
     def candidates(self) -> list[Operation]:
         """The ops that a rule may rewrite, and those that may be dead."""

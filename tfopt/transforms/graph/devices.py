@@ -16,3 +16,9 @@ def device_of(op: Operation) -> str:
 def is_on_cpu(op: Operation) -> bool:
     """A node that names no kind of device counts too."""
     return not _ACCELERATOR.search(device_of(op))
+
+
+def place_like(op: Operation, model: Operation) -> None:
+    """Ask for `op` to run where `model` does, unless it has a device already."""
+    if "device" in model.attributes:
+        op.attributes.setdefault("device", model.attributes["device"])

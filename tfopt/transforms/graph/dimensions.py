@@ -23,7 +23,18 @@ from tfopt.transforms.graph.symbolic.shapes import rule_for, shape_giver
 from tfopt.transforms.graph.symbolic.sizes import Dimension, Dimensions, stretches_to
 from tfopt.transforms.passes import remembered
 
-__all__ = ["Dimension", "dimensions_of", "elements_of", "fits_in", "is_reckoned", "same_shape"]
+
+def rank_of(value: SSAValue) -> int | None:
+    return None if (shape := shape_of(value.type)) is None else len(shape)
+
+
+def is_static(value: SSAValue) -> bool:
+    return (shape := shape_of(value.type)) is not None and None not in shape
+
+
+def static_shape(value: SSAValue) -> tuple[int, ...] | None:
+    shape = shape_of(value.type)
+    return None if shape is None or None in shape else tuple(size or 0 for size in shape)
 
 
 def dimensions_of(value: SSAValue) -> Dimensions | None:

@@ -15,11 +15,11 @@ from tfopt.dialects.module import live_ops, needs, terminator
 from tfopt.transforms import remarks
 from tfopt.transforms.graph import bits
 from tfopt.transforms.graph.bits import Bits
+from tfopt.transforms.graph.variables import SHARING
 from tfopt.transforms.prune import remove_dead_ops
 
 _ROUTERS = ops.Switch, ops.RefSwitch, ops.Merge, ops.RefMerge, ops.Enter, ops.RefEnter
 _HARMLESS = ops.VarHandleOp, ops.VariableV2, ops.absent  # stateful only so as not to be merged
-_VIEWS = ops.Identity, ops.StopGradient, ops.Reshape, ops.Squeeze, ops.ExpandDims
 
 
 def has_effect(op: Operation) -> bool:
@@ -90,13 +90,6 @@ def retire(op: graph.Node) -> None:
     for waiter in [use.operation for result in op.results for use in result.uses]:
         Rewriter.replace_op(waiter, [], [control])
     Rewriter.erase_op(op)
-
-
-def is_view(value: SSAValue) -> bool:
-    """In TensorFlow 1, such a value shares the memory of a variable, so reading it is an effect."""
-    while isinstance(value.owner, _VIEWS):
-        value = value.owner.operands[0]
-    return isinstance(value.owner, ops.deref)
 
 
 def origin(value: SSAValue) -> SSAValue:
@@ -171,7 +164,7 @@ class _Order:
                 implied = self._union([x for x in given if x not in self._foldable])
                 _rewire(op, op.inputs, self._frontier(bits.without(behind, implied)))
         is_reader = isinstance(op, graph.Node) and not self._views.isdisjoint(needs(op))
-        if isinstance(op, ops.deref) or (is_reader and isinstance(op, _VIEWS)):
+        if isinstance(op, ops.deref) or (is_reader and isinstance(op, SHARING)):
             self._views.update(op.results)
         if (is_effect := is_reader or has_effect(op)) or _is_junction(op):
             own = bits.single(len(self._marked), self._capacity)

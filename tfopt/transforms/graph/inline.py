@@ -16,6 +16,7 @@ from tfopt.dialects.types import has_dtype, leaves
 from tfopt.errors import require, within
 from tfopt.semantics.trace import callee_of
 from tfopt.transforms import remarks
+from tfopt.transforms.graph.devices import place_like
 from tfopt.transforms.graph.effects import (
     all_done,
     delayed,
@@ -112,8 +113,7 @@ def inline_block(
         for node in (inner for inner in copy.walk() if isinstance(inner, graph.Node)):
             if is_call and name_of(op) and name_of(node):
                 node.location = named(f"{name_of(op)}/{name_of(node)}")
-            if "device" in op.attributes:
-                node.attributes.setdefault("device", op.attributes["device"])
+            place_like(node, op)
     Rewriter.insert_op(copies, InsertPoint.before(op))
     ends = [values.get(value, value) for value in terminator(body).operands]
     finish = all_done([start, *ends], op)

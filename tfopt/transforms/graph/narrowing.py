@@ -16,11 +16,11 @@ from tfopt.transforms.graph.effects import (
     done,
     has_effect,
     is_used,
-    is_view,
     origin,
     retire,
     unframed_ops,
 )
+from tfopt.transforms.graph.variables import reads_a_view
 from tfopt.transforms.passes import unfused_ops
 
 
@@ -59,7 +59,7 @@ def _is_idle(op: graph.Node) -> bool:
         return False
     waits = (use.operation.results[0] for result in op.results for use in result.uses)
     is_target = any(isinstance(use.operation, ReturnOp) for x in waits for use in x.uses)
-    return not is_target and not any(map(is_view, op.inputs))
+    return not is_target and not reads_a_view(op)
 
 
 def _never_changes(start: SSAValue, now: SSAValue, end: SSAValue) -> bool:

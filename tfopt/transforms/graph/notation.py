@@ -2,8 +2,16 @@
 
 from functools import partial
 
-from tfopt.dialects.graph import ops
+from tfopt.dialects.graph import OPS, GraphOp, ops
 from tfopt.transforms.rules import Op
+
+Family = tuple[type[GraphOp], ...]
+
+
+def family(*names: str) -> Family:
+    """The ops whose names are given, with spaces between them."""
+    return tuple(OPS[name] for line in names for name in line.split())
+
 
 add = partial(Op, (ops.AddV2, ops.Add))  # a replacement is of the first kind
 sub = partial(Op, ops.Sub)

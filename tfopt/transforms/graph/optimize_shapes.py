@@ -12,7 +12,7 @@ from tfopt.dialects.base import constant_value
 from tfopt.dialects.graph import GraphOp, ops
 from tfopt.dialects.types import dtype_of
 from tfopt.transforms.graph.dimensions import dimensions_of, elements_of, is_reckoned
-from tfopt.transforms.graph.folding.dropping import MEASURES, going_with
+from tfopt.transforms.graph.dropping import MEASURES, going_with
 from tfopt.transforms.graph.folding.sweep import Sweep
 from tfopt.transforms.graph.symbolic.sizes import product, quotient
 from tfopt.transforms.numerics import EXACT, FAST

@@ -12,14 +12,9 @@ from tfopt.dialects import graph
 from tfopt.dialects.graph import ops
 from tfopt.dialects.module import live_ops
 from tfopt.transforms import remarks
-from tfopt.transforms.graph.effects import (
-    all_done,
-    delayed,
-    is_view,
-    tidy,
-    unframed_ops,
-)
+from tfopt.transforms.graph.effects import all_done, delayed, tidy, unframed_ops
 from tfopt.transforms.graph.narrowing import narrow_all
+from tfopt.transforms.graph.variables import reads_a_view
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import TensorPass
 from tfopt.transforms.prune import remove_dead_ops
@@ -85,7 +80,7 @@ def _bypass(op: graph.Node) -> bool:
     An op with controls is not rewritten, so each user must have some already, or be stateful.
     """
     users, controls = list(dict.fromkeys(use.operation for use in op.results[0].uses)), op.controls
-    if not controls or _adds_edges(controls, users) or is_view(op.inputs[0]):
+    if not controls or _adds_edges(controls, users) or reads_a_view(op):
         return False
     if not all(user.parent is op.parent and _is_pinned(user) for user in users):
         return False

@@ -17,8 +17,10 @@ from tfopt.dialects.module import needs, terminator
 from tfopt.dialects.types import Spec, is_numeric, shape_of
 from tfopt.errors import unknown
 from tfopt.transforms import remarks
+from tfopt.transforms.graph.devices import device_of, place_like
+from tfopt.transforms.graph.dimensions import is_static
 from tfopt.transforms.graph.effects import has_effect, has_frames
-from tfopt.transforms.graph.memory.steps import variable_views
+from tfopt.transforms.graph.variables import reads_a_view
 from tfopt.transforms.passes import TensorPass
 from tfopt.transforms.prune import remove_dead_ops
 
@@ -49,17 +51,17 @@ class ScopedAllocator(TensorPass):
     def run_on(self, function: FuncOp) -> None:
         if not any(isinstance(op, graph.Node) for op in function.body.ops):
             return
-        kinds, views = set(self.ops or _ELEMENTWISE), variable_views(function)
+        kinds = set(self.ops or _ELEMENTWISE)
         blocks = [region.block for op in function.walk() for region in op.regions]
-        if sum(_Merger(block, kinds, views).run() for block in blocks if not has_frames(block)):
+        if sum(_Merger(block, kinds).run() for block in blocks if not has_frames(block)):
             remove_dead_ops(function.body.block)
 
 
 class _Merger:
     """An op's level is the most candidates on any path to it. Those of a level are parallel."""
 
-    def __init__(self, block: Block, kinds: set[str], views: set[SSAValue]) -> None:
-        self._block, self._kinds, self._views = block, kinds, views
+    def __init__(self, block: Block, kinds: set[str]) -> None:
+        self._block, self._kinds = block, kinds
         self._end = terminator(block)
         self._buffers: dict[tuple[SSAValue, ...], SSAValue] = {}  # by the tensors that they hold
 
@@ -99,12 +101,12 @@ class _Merger:
             return False
         shape = shape_of(op.results[0].type)
         obstacles = {
-            "its shape is not known": shape is None or None in shape,
+            "its shape is not known": not is_static(op.results[0]),
             "it broadcasts": any(shape_of(x.type) != shape for x in op.inputs),
             "it is not on numbers": not is_numeric(op.inputs[0].type),
             "it can fail": has_effect(op),
             "it waits for a control edge": bool(op.controls),
-            "it reads a reference variable": not self._views.isdisjoint(op.inputs),
+            "it reads a reference variable": reads_a_view(op),
         }
         if reason := next((reason for reason, applies in obstacles.items() if applies), None):
             remarks.declined("share-buffer", op, reason)
@@ -115,7 +117,7 @@ class _Merger:
 
         def emit(kind: type[graph.GraphOp], *inputs: SSAValue, **params: Any) -> Operation:
             op = kind.make(*inputs, **params)
-            op.attributes.update({k: v for k, v in first.attributes.items() if k == "device"})
+            place_like(op, first)
             op.location = named(f"{name_of(first) or type_name(first)}/shared/{type_name(op)}")
             Rewriter.insert_op(op, point)
             return op
@@ -148,7 +150,7 @@ class _Merger:
 
 def _kind(op: graph.GraphOp) -> Hashable:
     dtypes = (Spec.of(value).dtype for value in (*op.inputs, *op.results))
-    return type(op), *dtypes, frozenset(op.properties.items()), op.attributes.get("device")
+    return type(op), *dtypes, frozenset(op.properties.items()), device_of(op)
 
 
 def _is_worthwhile(group: Sequence[Operation]) -> bool:

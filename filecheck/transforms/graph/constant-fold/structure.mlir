@@ -47,11 +47,12 @@ func.func @drop_idle_update(%x: !pair) -> !pair {
 }
 
 // CHECK-LABEL: @adding_zero_still_copies_a_reference(
-// CHECK:       graph.Snapshot %read
+// CHECK:       graph.AddV2 %read
 func.func @adding_zero_still_copies_a_reference() -> !pair {
   %v = graph.VariableV2 {shape = #graph.shape<2>, shared_name = "r"} : () -> tensor<2x!graph.ref<f32>>
-  %read = graph.deref %v : (tensor<2x!graph.ref<f32>>) -> !pair
   %zero = graph.Const {value = dense<0.0> : !pair} : () -> !pair
+  %set = graph.Assign %v, %zero : (tensor<2x!graph.ref<f32>>, !pair) -> tensor<2x!graph.ref<f32>>
+  %read = graph.deref %set : (tensor<2x!graph.ref<f32>>) -> !pair
   %y = graph.AddV2 %read, %zero : (!pair, !pair) -> !pair
   func.return %y : !pair
 }

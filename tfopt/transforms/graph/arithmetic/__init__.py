@@ -19,7 +19,6 @@ from tfopt.transforms.graph.arithmetic import (
     sums,
     transposes,
 )
-from tfopt.transforms.graph.arithmetic.variables import readers_pinned
 from tfopt.transforms.graph.effects import has_frames
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.rules import Rule, RulePass
@@ -39,10 +38,9 @@ class SimplifyArithmetic(RulePass):
     def run_on(self, function: FuncOp) -> None:
         if not graph.has_nodes(function) or has_frames(function.body.block):
             return
-        with readers_pinned(function):
+        super().run_on(function)
+        if self._regroup(function):
             super().run_on(function)
-            if self._regroup(function):
-                super().run_on(function)
 
     def _regroup(self, function: FuncOp) -> bool:
         splits = [op for op in function.walk() if isinstance(op, _SPLITS)]

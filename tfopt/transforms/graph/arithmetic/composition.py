@@ -12,9 +12,10 @@ from tfopt.dialects.graph import GraphOp, ops
 from tfopt.dialects.graph.ops.fused import COMPOSABLE, COMPOSABLE_IN_HALF
 from tfopt.dialects.types import dtype_of
 from tfopt.transforms import remarks
-from tfopt.transforms.graph.arithmetic.notation import device_of, family, producer
+from tfopt.transforms.graph.arithmetic.notation import producer
 from tfopt.transforms.graph.arithmetic.regrouping import put_before
-from tfopt.transforms.graph.arithmetic.variables import readers_pinned
+from tfopt.transforms.graph.devices import is_on_cpu
+from tfopt.transforms.graph.notation import family
 from tfopt.transforms.passes import TensorPass, unfused_ops
 
 _STEPS = family(*COMPOSABLE)
@@ -28,16 +29,14 @@ class ComposeUnaryOps(TensorPass):
 
     def run_on(self, function: FuncOp) -> None:
         steps = [op for op in unfused_ops(function) if isinstance(op, _STEPS)]
-        if len(steps) > 1:
-            with readers_pinned(function):
-                for op in reversed(steps):  # so that a chain is met at its end
-                    if op.parent and _has_kernel(op):
-                        _compose(op)
+        for op in reversed(steps):  # so that a chain is met at its end
+            if op.parent and _has_kernel(op):
+                _compose(op)
 
 
 def _has_kernel(op: GraphOp) -> bool:
     dtype = dtype_of(op.results[0].type)
-    if op.controls or "GPU" in str(device_of(op)).upper():
+    if op.controls or not is_on_cpu(op):
         return False
     if dtype == np.float16:
         return type_name(op) in COMPOSABLE_IN_HALF

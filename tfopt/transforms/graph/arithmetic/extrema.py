@@ -5,7 +5,8 @@ from xdsl.ir import SSAValue
 
 from tfopt.dialects.graph import GraphOp
 from tfopt.dialects.types import shape_of
-from tfopt.transforms.graph.arithmetic.notation import Family, ends_a_layer, family
+from tfopt.transforms.graph.arithmetic.notation import ends_a_layer
+from tfopt.transforms.graph.notation import Family, family
 from tfopt.transforms.numerics import DEFAULT, FAST
 from tfopt.transforms.rules import Constant, Op, Rule, Term
 

@@ -4,22 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from tfopt.dialects.base import TensorOp
-from tfopt.dialects.graph import OPS, GraphOp
-from tfopt.dialects.types import dtype_of, is_numeric, kind, shape_of
+from tfopt.dialects.graph import GraphOp
+from tfopt.dialects.types import dtype_of, is_numeric, kind
+from tfopt.transforms.graph.devices import device_of
+from tfopt.transforms.graph.notation import Family, family
 from tfopt.transforms.numerics import EXACT, FAST
 from tfopt.transforms.rules import Op, Rule, Term
 
-Family = tuple[type[GraphOp], ...]
-
 _LONGEST_CHAIN = 8
-
-
-def family(*names: str) -> Family:
-    """The ops whose names are given, with spaces between them."""
-    return tuple(OPS[name] for line in names for name in line.split())
 
 
 UNARY = family(
@@ -47,17 +42,8 @@ def kind_of(value: SSAValue) -> str:
     return kind(dtype_of(value.type)) if is_numeric(value.type) else "?"
 
 
-def static_shape(value: SSAValue) -> tuple[int, ...] | None:
-    shape = shape_of(value.type)
-    return None if shape is None or None in shape else tuple(size or 0 for size in shape)
-
-
 def vector(numbers: Sequence[int]) -> np.ndarray:
     return np.array(numbers, np.int32 if max(numbers, default=0) < 2**31 else np.int64)
-
-
-def device_of(op: Operation) -> Attribute | None:
-    return op.attributes.get("device")
 
 
 def source(value: SSAValue, user: Operation, kinds: Family) -> GraphOp | None:

@@ -13,11 +13,12 @@ from tfopt.transforms.graph.arithmetic.notation import (
     UNARY,
     checked,
     ends_a_layer,
-    family,
     producer,
     source,
 )
 from tfopt.transforms.graph.dimensions import same_shape
+from tfopt.transforms.graph.dropping import going_with
+from tfopt.transforms.graph.notation import family
 from tfopt.transforms.numerics import EXACT, FAST
 from tfopt.transforms.rules import Op, Rule, Term, rule
 
@@ -54,10 +55,25 @@ def _pack(op: GraphOp) -> GraphOp | None:
     return None if is_wide else source(whole, op, (ops.Pack,))
 
 
-def _are_alike(op: GraphOp) -> bool:
-    """The packed tensors are known to have one shape."""
-    pack = _pack(op)
-    return pack is None or all(same_shape(pack.operands[0], x) for x in pack.operands)
+def _loses_no_error(op: GraphOp, kept: Sequence[Term]) -> bool:
+    if (pack := _pack(op)) is None:
+        return True
+    are_alike = all(same_shape(pack.operands[0], x) for x in pack.operands)
+    values = {x for x in kept if isinstance(x, SSAValue)}
+    return are_alike and going_with(op, values, sound=[pack]) is not None
+
+
+def _can_slice(op: GraphOp, x: SSAValue, bounds: list[SSAValue]) -> bool:
+    """The packed tensors are known to have one shape, and the others to hide no shape error."""
+    if (piece := _packed_piece(op, x, bounds)) is None:
+        return True
+    return _loses_no_error(op, piece.inputs if isinstance(piece, Op) else [piece])
+
+
+def _can_unpack(op: GraphOp, x: SSAValue) -> bool:
+    """The packed tensors are known to have one shape, and those unused to hide no shape error."""
+    pairs = zip(op.results, _unpacked(op, x) or (), strict=False)
+    return _loses_no_error(op, [piece for result, piece in pairs if result.uses])
 
 
 def _places(op: GraphOp, shape: Sequence[int | None], bounds: list[list[int]]) -> list[int | slice]:
@@ -146,9 +162,9 @@ _SEGMENTS = Op(_SPARSE_SEGMENTS, "*operands")
 RULES = [
     unary_after_join,
     *checked(
-        "slice-of-pack", Op(family("Slice StridedSlice"), "x", "*bounds"), _packed_piece, _are_alike
+        "slice-of-pack", Op(family("Slice StridedSlice"), "x", "*bounds"), _packed_piece, _can_slice
     ),
-    *checked("unpack-of-pack", Op(ops.Unpack, "x"), _unpacked, _are_alike),
+    *checked("unpack-of-pack", Op(ops.Unpack, "x"), _unpacked, _can_unpack),
     segments_of_unique_rows,
     Rule("widened-indices", _SEGMENTS, lambda op: _without_casts(op, [np.int32]), EXACT),
     Rule("narrowed-indices", _SEGMENTS, lambda op: _without_casts(op, [np.int64]), FAST),  # wraps

@@ -7,8 +7,8 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from tfopt.dialects.graph import GraphOp, ops
-from tfopt.transforms.graph.arithmetic.notation import static_shape
-from tfopt.transforms.graph.dimensions import fits_in
+from tfopt.transforms.graph.dimensions import fits_in, is_static
+from tfopt.transforms.graph.dropping import going_with
 from tfopt.transforms.graph.notation import add, div, mul, sub
 from tfopt.transforms.numerics import DEFAULT, EXACT, FAST, ROUNDS_REALS
 from tfopt.transforms.rules import Levels, Op, Rule, Term
@@ -32,7 +32,8 @@ def _power(name: str, exponent: float, new: Term | Callable[..., Any], levels: L
 
 
 def _ones(step: GraphOp) -> Term:
-    return Op(ops.OnesLike, "x") if static_shape(step.results[0]) is None else 1
+    is_settled = is_static(step.results[0]) and going_with(step) is not None
+    return 1 if is_settled else Op(ops.OnesLike, "x")
 
 
 RULES = [

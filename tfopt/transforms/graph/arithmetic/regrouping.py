@@ -11,9 +11,12 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from tfopt.dialects.graph import GraphOp, ops
 from tfopt.dialects.types import shape_of
 from tfopt.transforms import remarks
-from tfopt.transforms.graph.arithmetic.notation import UNARY, Family, device_of, kind_of, producer
+from tfopt.transforms.graph.arithmetic.notation import UNARY, kind_of, producer
 from tfopt.transforms.graph.arithmetic.pieces import are_one_function
+from tfopt.transforms.graph.devices import place_like
 from tfopt.transforms.graph.dimensions import dimensions_of, same_shape
+from tfopt.transforms.graph.notation import Family
+from tfopt.transforms.graph.variables import reads_a_view
 from tfopt.transforms.numerics import FAST, Numerics
 
 Sizes = tuple[int, ...]
@@ -23,8 +26,7 @@ _LIKELY_SIZE = 64  # of a dimension that is not known
 
 def put_before(anchor: Operation, op: GraphOp) -> GraphOp:
     op.location = anchor.location
-    if device := device_of(anchor):
-        op.attributes["device"] = device
+    place_like(op, anchor)
     Rewriter.insert_op(op, InsertPoint.before(anchor))
     return op
 
@@ -63,7 +65,7 @@ class Tree:
 
     @staticmethod
     def can_hold(op: Operation) -> bool:
-        if not isinstance(op, ops.AddV2 | ops.AddN | ops.Mul) or op.controls:
+        if not isinstance(op, ops.AddV2 | ops.AddN | ops.Mul) or op.controls or reads_a_view(op):
             return False
         if kind_of(op.results[0]) == "?" or any(shape_of(x.type) is None for x in op.operands):
             return False
@@ -124,7 +126,7 @@ def regroup_trees(nodes: Sequence[Operation], numerics: Numerics) -> bool:
 def hoist_above_split(split: GraphOp) -> bool:
     """f of every piece of x  ->  the pieces of f(x), for as long as there is such an f"""
     position, changed = int(isinstance(split, ops.Split)), False
-    while steps := _common_step(split):
+    while not reads_a_view(split) and (steps := _common_step(split)):
         remarks.fired("unary-before-split", split)
         first = type(steps[0]).make(split.operands[position], **steps[0].params)
         split.operands[position] = put_before(split, first).results[0]

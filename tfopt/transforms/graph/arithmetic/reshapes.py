@@ -17,10 +17,10 @@ from tfopt.transforms.graph.arithmetic.notation import (
     producer,
     replayed,
     source,
-    static_shape,
     vector,
 )
-from tfopt.transforms.graph.dimensions import same_shape
+from tfopt.transforms.graph.dimensions import elements_of, same_shape, static_shape
+from tfopt.transforms.graph.dropping import going_with
 from tfopt.transforms.graph.notation import mul, reshape
 from tfopt.transforms.numerics import EXACT, ROUNDS_REALS
 from tfopt.transforms.rules import Constant, Op, Term, rule
@@ -55,7 +55,8 @@ def _target(value: SSAValue) -> np.ndarray | None:
 def unchanged_shape(op: GraphOp, x: SSAValue) -> Term | None:
     y = op.results[0]
     is_implied = x.type == y.type and _target(y) is not None and isinstance(op, ops.Reshape)
-    return x if same_shape(x, y) or (is_implied and _always_fits(op)) else None
+    is_idle = same_shape(x, y) or (is_implied and _always_fits(op))
+    return x if is_idle and going_with(op, [x]) is not None else None
 
 
 def _earlier_reshape(op: GraphOp, x: SSAValue) -> tuple[list[GraphOp], GraphOp | None]:
@@ -76,10 +77,23 @@ def _reshaped_once(op: GraphOp, x: SSAValue) -> Term | None:
     return reshape(replayed(steps, inner.operands[0]), shape)
 
 
-def _cannot_fail(op: GraphOp, x: SSAValue) -> bool:
-    """The first reshape is known to fit its input."""
+def _is_needless(op: GraphOp, x: SSAValue) -> bool:
+    """The first reshape is known to fit its input, and to have no say in the final shape."""
     _, inner = _earlier_reshape(op, x)
-    return inner is None or _always_fits(inner)
+    return inner is None or (_always_fits(inner) and not _may_settle(inner, op))
+
+
+def _may_settle(inner: GraphOp, outer: GraphOp) -> bool:
+    """Beside a 0, a -1 is settled by the input's sizes that are not 0, which `inner` may change."""
+    if not (isinstance(inner, ops.Reshape) and isinstance(outer, ops.Reshape)):
+        return False
+    old, new = (shape_of(x.type) or () for x in (inner.operands[0], inner.results[0]))
+    if old.count(None) <= 1 and math.prod(filter(None, old)) == math.prod(filter(None, new)):
+        return False
+    if (sizes := elements_of(outer.operands[1])) is None:
+        return True
+    may_be_zero = any(size == 0 or not isinstance(size, int) for size in sizes)
+    return len(sizes) > 1 and may_be_zero and (None in sizes or -1 in sizes)
 
 
 def _broadcast(x: Term, shape: Sequence[int] | None) -> Term | None:
@@ -138,7 +152,7 @@ def tile_fewer_dimensions(x: SSAValue, inner: GraphOp, counts: np.ndarray) -> Te
 
 RULES = [
     unchanged_shape,
-    *checked("merge-reshapes", Op(RESHAPES, "x", "*rest"), _reshaped_once, _cannot_fail),
+    *checked("merge-reshapes", Op(RESHAPES, "x", "*rest"), _reshaped_once, _is_needless),
     times_ones,
     pack_of_copies,
     tile_fewer_dimensions,

@@ -6,14 +6,12 @@ from tfopt.dialects.graph import GraphOp, ops
 from tfopt.transforms.graph.arithmetic.notation import (
     RESHAPES,
     SHUFFLES,
-    Family,
     chain,
-    family,
     kind_of,
     replayed,
     source,
 )
-from tfopt.transforms.graph.notation import add, neg, sub
+from tfopt.transforms.graph.notation import Family, add, family, neg, sub
 from tfopt.transforms.numerics import EXACT, FAST
 from tfopt.transforms.rules import Op, Rule, Term
 

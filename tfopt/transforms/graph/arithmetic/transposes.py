@@ -15,13 +15,12 @@ from tfopt.transforms.graph.arithmetic.notation import (
     SHUFFLES,
     chain,
     checked,
-    family,
     kind_of,
     producer,
     replayed,
 )
 from tfopt.transforms.graph.dimensions import fits_in
-from tfopt.transforms.graph.notation import transpose
+from tfopt.transforms.graph.notation import family, transpose
 from tfopt.transforms.numerics import EXACT, FAST, ROUNDS_REALS
 from tfopt.transforms.rules import Constant, Op, Rule, Term, rule
 
@@ -48,10 +47,10 @@ def merge_transposes(op: GraphOp, turn: GraphOp, order: Array, then: Array) -> T
     return Op(_TRANSPOSES[_conjugations(op, turn)], "x", order[then])
 
 
-def _in_place(turn: GraphOp, order: Array) -> Term | None:
+def _in_place(turn: GraphOp, x: SSAValue, order: Array) -> Term | None:
     if order.tolist() != list(range(order.size)):
         return None
-    return Op(ops.Conj, "x") if _conjugations(turn) else "x"
+    return Op(ops.Conj, x) if _conjugations(turn) and kind_of(x) == "c" else x
 
 
 def _has_rank(x: SSAValue, order: Array) -> bool:

@@ -8,8 +8,13 @@ from xdsl.ir import OpResult
 
 from tfopt.dialects.graph import GraphOp, ops
 from tfopt.dialects.types import Spec, is_numeric
-from tfopt.transforms.graph.dimensions import dimensions_of, elements_of, is_reckoned, same_shape
-from tfopt.transforms.graph.folding.dropping import is_static
+from tfopt.transforms.graph.dimensions import (
+    dimensions_of,
+    elements_of,
+    is_reckoned,
+    is_static,
+    same_shape,
+)
 from tfopt.transforms.graph.folding.sweep import Sweep
 from tfopt.transforms.numerics import DEFAULT, Numerics
 

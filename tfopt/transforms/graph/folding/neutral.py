@@ -5,9 +5,9 @@ from xdsl.ir import SSAValue
 
 from tfopt.dialects.base import constant_value
 from tfopt.dialects.graph import GraphOp, ops
-from tfopt.dialects.types import dtype_of, is_half, shape_of
-from tfopt.transforms.graph.dimensions import dimensions_of, fits_in, same_shape
-from tfopt.transforms.graph.folding.dropping import going_with, is_static
+from tfopt.dialects.types import dtype_of, is_half, is_numeric, shape_of
+from tfopt.transforms.graph.dimensions import dimensions_of, fits_in, is_static, same_shape
+from tfopt.transforms.graph.dropping import going_with
 from tfopt.transforms.graph.notation import add, div, mul, neg, sub
 from tfopt.transforms.numerics import DEFAULT, EXACT, FAST, ROUNDS
 from tfopt.transforms.rules import Constant, Op, Rule, Splat, Term, rule
@@ -17,22 +17,14 @@ _SCALES = {"iu": EXACT, "f": DEFAULT, "c": FAST}
 # Even Grappler keeps the NaN that is 0 * Inf, unless it is told to be aggressive.
 _INTEGERS = {"iu": EXACT}
 
-_VIEWS = ops.Identity, ops.StopGradient, ops.Reshape, ops.Squeeze, ops.ExpandDims
 _PRODUCTS = ops.MatMul, ops.BatchMatMul, ops.BatchMatMulV2
 _ELEMENTWISE = ops.AddV2, ops.Add, ops.Sub, ops.Mul, ops.RealDiv, ops.Div, ops.Maximum, ops.Minimum
-
-
-def _is_a_variable(x: SSAValue) -> bool:
-    """In TensorFlow 1, a read shares the variable's memory, and `x + 0` is how to copy it."""
-    while isinstance(x.owner, _VIEWS):
-        x = x.owner.operands[0]
-    return isinstance(x.owner, ops.deref)
 
 
 def _spread(x: SSAValue, op: GraphOp) -> Term | None:
     """`x` in the shape of the result, provided that the operands are sure to broadcast."""
     if all(fits_in(operand, x) for operand in op.inputs):
-        return Op(ops.Snapshot, x) if _is_a_variable(x) else x
+        return x
     if all(map(is_static, (*op.inputs, *op.results))):
         return Op(ops.BroadcastTo, x, np.array(shape_of(op.results[0].type), "int64"))
     return None
@@ -83,7 +75,7 @@ def _repeated(value: SSAValue) -> Term | None:
             seed = op.inputs[1]
         case ops.BroadcastTo() if fits_in(op.inputs[0], value):
             seed = op.inputs[0]
-        case ops.ZerosLike() | ops.OnesLike():
+        case ops.ZerosLike() | ops.OnesLike() if is_numeric(value.type):
             seed = np.array(isinstance(op, ops.OnesLike), dtype_of(value.type))
         case _:
             return None

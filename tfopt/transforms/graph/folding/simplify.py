@@ -7,6 +7,7 @@ from xdsl.dialects.func import FuncOp
 
 from tfopt.dialects import graph
 from tfopt.dialects.graph import ops
+from tfopt.transforms.graph.effects import has_frames
 from tfopt.transforms.graph.folding import gathering, movement, neutral, structure
 from tfopt.transforms.numerics import EXACT, FAST, Numerics
 from tfopt.transforms.passes import unfused_ops
@@ -17,6 +18,8 @@ RULES = [*neutral.RULES, *movement.RULES, *gathering.RULES]
 
 def simplify(function: FuncOp, numerics: Numerics, evaluate: Callable[..., Any]) -> None:
     """A rule can leave an op with constant inputs, for which `evaluate` then gives the results."""
+    if has_frames(function.body.block):  # any input could be what says that an op is not to run
+        return
     _restructure(function, numerics)
     evaluation = Rule("evaluate", Op(graph.GraphOp, "first", "*rest"), evaluate, EXACT)
     apply_rules([evaluation, *RULES], numerics, function)

@@ -9,7 +9,9 @@ from tfopt.dialects.base import constant_value
 from tfopt.dialects.graph import ops
 from tfopt.dialects.types import dtype_of, is_numeric, shape_of
 from tfopt.transforms import remarks
+from tfopt.transforms.graph.devices import device_of
 from tfopt.transforms.graph.effects import all_done
+from tfopt.transforms.graph.variables import reads_a_view
 from tfopt.transforms.terms import splat_value
 
 
@@ -55,14 +57,15 @@ def merge_concats(op: graph.GraphOp) -> None:
 
 
 def _concat_axis(op: graph.GraphOp) -> int | None:
-    if op.controls or (axis := constant_value(op.inputs[-1])) is None or axis.size != 1:
+    axis = constant_value(op.inputs[-1])
+    if op.controls or axis is None or axis.size != 1 or reads_a_view(op):
         return None
     rank = len(shape_of(op.results[0].type) or ())
     return axis.item() + rank * (axis.item() < 0)
 
 
 def _place(op: Operation) -> object:
-    return op.parent, op.attributes.get("device")
+    return op.parent, device_of(op)
 
 
 def drop_idle_update(op: graph.GraphOp) -> None:

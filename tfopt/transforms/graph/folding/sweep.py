@@ -14,9 +14,10 @@ from tfopt.dialects import graph
 from tfopt.dialects.graph import ops
 from tfopt.dialects.module import needs
 from tfopt.transforms import remarks
+from tfopt.transforms.graph.devices import place_like
 from tfopt.transforms.graph.dimensions import is_reckoned
+from tfopt.transforms.graph.dropping import MEASURES, going_with
 from tfopt.transforms.graph.effects import done, has_effect, has_frames, simplify_controls
-from tfopt.transforms.graph.folding.dropping import MEASURES, going_with
 from tfopt.transforms.passes import unfused_ops
 from tfopt.transforms.prune import remove_dead_ops
 
@@ -79,6 +80,8 @@ class Sweep:
         waits = [x for x in self._behind(dropped) if x not in implied]
         is_last = not any(x.uses for x in reversed(op.results) if x is not old)
         going = going_with(op, {*used, *waits}, sound) if is_last else []
+        if waits and is_last and going_with(op, used, sound) is None:
+            going = None  # to be waited for will not keep a pure op
         if going is None or old in waits or (waits and not self._may_wait):
             remarks.declined(name, op, "it would hide an error in what only this op needs")
             for each in added:
@@ -90,12 +93,10 @@ class Sweep:
             value, self._has_waited = added[-1].results[0], True
             self._waits[value] = [value]
         if added:
-            if "device" in op.attributes:
-                for each in added:
-                    each.attributes["device"] = op.attributes["device"]
             added[-1].location = op.location
             Rewriter.insert_op(added, InsertPoint.before(op))
             for each in added:
+                place_like(each, op)
                 self._follow(each)
         old.replace_all_uses_with(value)
         for each in going:

@@ -10,6 +10,7 @@ from tfopt.dialects.graph import GraphOp, ops
 from tfopt.errors import unknown
 from tfopt.transforms import remarks
 from tfopt.transforms.graph.devices import is_on_cpu
+from tfopt.transforms.graph.dimensions import rank_of
 from tfopt.transforms.graph.effects import has_frames
 from tfopt.transforms.graph.layout.patches import Patch, permutation_of, replace
 from tfopt.transforms.graph.layout.roles import (
@@ -19,9 +20,9 @@ from tfopt.transforms.graph.layout.roles import (
     Permutation,
     Roles,
     inverse,
-    rank_of,
     roles_of,
 )
+from tfopt.transforms.graph.variables import views_around
 from tfopt.transforms.numerics import DEFAULT, Numerics
 from tfopt.transforms.passes import TensorPass, unfused_ops
 
@@ -92,7 +93,10 @@ class _Layout:
             if type(op) in FORMATTED:
                 remarks.declined("convert-layout", op, "it can change rounding")
             return None
-        return roles_of(op, order)
+        if (roles := roles_of(op, order)) is None:
+            return None
+        moved = (x for x, role in zip(op.inputs, roles.inputs, strict=True) if role != "-")
+        return roles if views_around(op).isdisjoint(moved) else None
 
 
 def _cancel(op: Operation) -> None:

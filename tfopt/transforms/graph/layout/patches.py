@@ -14,20 +14,17 @@ from tfopt.dialects.attributes import to_attribute
 from tfopt.dialects.base import constant_value
 from tfopt.dialects.graph import Done, GraphOp, ops
 from tfopt.dialects.types import element_of, shape_of, tensor_type
-from tfopt.transforms.graph.layout.roles import (
-    Permutation,
-    Roles,
-    inverse,
-    permuted_params,
-    rank_of,
-)
+from tfopt.transforms.graph.devices import place_like
+from tfopt.transforms.graph.dimensions import rank_of
+from tfopt.transforms.graph.layout.roles import Permutation, Roles, inverse, permuted_params
+from tfopt.transforms.graph.variables import reads_a_view
 
 Place = tuple[Operation, int]  # an operand of an op
 
 
 def permutation_of(op: object) -> Permutation | None:
     """What `op` does, if it is a transpose that can be merged with another."""
-    if not isinstance(op, ops.Transpose) or op.controls:
+    if not isinstance(op, ops.Transpose) or op.controls or reads_a_view(op):
         return None
     order = constant_value(op.inputs[1])
     if order is None or order.shape != (rank_of(op.inputs[0]),):
@@ -173,8 +170,7 @@ class Patch:
             values = [x for x in inputs if isinstance(x, SSAValue)]
             made.append(kind.make(*values, *(op.results[0] for op in made)))
         for op in made:
-            if "device" in self._seed.attributes:
-                op.attributes["device"] = self._seed.attributes["device"]
+            place_like(op, self._seed)
         owner = anchor.owner
         point = (
             InsertPoint.at_start(owner) if isinstance(owner, Block) else InsertPoint.after(owner)

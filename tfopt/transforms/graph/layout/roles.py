@@ -22,6 +22,8 @@ from xdsl.ir import Operation, SSAValue
 from tfopt.dialects.base import constant_value
 from tfopt.dialects.graph import GraphOp, ops
 from tfopt.dialects.types import shape_of
+from tfopt.transforms.graph.dimensions import rank_of
+from tfopt.transforms.graph.notation import family
 
 Permutation = tuple[int, ...]
 
@@ -29,9 +31,7 @@ _PER_AXIS = "strides", "dilations", "ksize", "explicit_paddings"
 
 
 def _table(rows: dict[str, str]) -> dict[type[Operation], list[str]]:
-    return {
-        getattr(ops, name): k.split(" > ") for k, names in rows.items() for name in names.split()
-    }
+    return {kind: roles.split(" > ") for roles, names in rows.items() for kind in family(names)}
 
 
 FORMATTED = _table(
@@ -93,10 +93,6 @@ class Roles:
 
 def inverse(permutation: Sequence[int]) -> Permutation:
     return tuple(np.argsort(permutation).tolist())
-
-
-def rank_of(value: SSAValue) -> int | None:
-    return None if (shape := shape_of(value.type)) is None else len(shape)
 
 
 def roles_of(op: GraphOp, permutation: Permutation) -> Roles | None:

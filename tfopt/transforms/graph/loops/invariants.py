@@ -13,7 +13,10 @@ from tfopt.dialects.module import block_of, needs
 from tfopt.dialects.types import dtype_of, is_numeric, shape_of
 from tfopt.errors import Error
 from tfopt.transforms import remarks
-from tfopt.transforms.graph.effects import all_done, has_effect, has_frames, is_view
+from tfopt.transforms.graph.devices import place_like
+from tfopt.transforms.graph.dimensions import is_static
+from tfopt.transforms.graph.effects import all_done, has_effect, has_frames
+from tfopt.transforms.graph.variables import reads_a_view
 
 _NEGLIGIBLE_BYTES = 1024
 _UNKNOWN_SIZE = 2**20  # what a dimension that is not known is taken to be
@@ -51,7 +54,7 @@ class _Hoister:
         )
 
     def _reason_to_stay(self, op: graph.GraphOp) -> str | None:
-        if has_effect(op) or any(map(is_view, op.operands)):
+        if has_effect(op) or reads_a_view(op):
             return "it has an effect, or may fail"
         if not self._always_runs and not _fits_on_every_run(op):
             return "its shapes may not fit, and the loop may not run"
@@ -66,8 +69,7 @@ class _Hoister:
         inside = (x.owner for x in dict.fromkeys(op.operands) if block_of(x) is self._block)
         for moved in (*(x for x in inside if isinstance(x, ops.Const)), op):
             Rewriter.insert_op(self._block.detach_op(moved), InsertPoint.before(self._loop))
-            if "device" in self._loop.attributes:
-                moved.attributes.setdefault("device", self._loop.attributes["device"])
+            place_like(moved, self._loop)
         if self._start and not _fits_on_every_run(op):
             op.operands = [*op.operands, self._start]
 
@@ -75,8 +77,7 @@ class _Hoister:
 def _fits_on_every_run(op: graph.GraphOp) -> bool:
     """Whether all that decides the shapes of `op` is known, and agrees."""
     for slot, x in zip(op.ROW.slots_for(len(op.inputs)), op.inputs, strict=True):
-        shape = shape_of(x.type)
-        if shape is None or None in shape or (slot.bears_on_shape and constant_value(x) is None):
+        if not is_static(x) or (slot.bears_on_shape and constant_value(x) is None):
             return False
     try:
         type(op).make(*op.inputs, **op.params).erase()

@@ -19,7 +19,8 @@ from tfopt.transforms import remarks
 from tfopt.transforms.graph.effects import done, has_frames
 from tfopt.transforms.graph.memory.ordering import best_order, with_running_sums
 from tfopt.transforms.graph.memory.recomputing import recomputed
-from tfopt.transforms.graph.memory.steps import Step, Tensor, levels, peak, steps_of, variable_views
+from tfopt.transforms.graph.memory.steps import Step, Tensor, levels, peak, steps_of
+from tfopt.transforms.graph.variables import views_around
 from tfopt.transforms.numerics import Numerics
 from tfopt.transforms.passes import Pass, is_rewritable
 from tfopt.transforms.prune import remove_dead_ops
@@ -74,7 +75,7 @@ class _Planner:
         self._summed = "if" if numerics >= Numerics.DEFAULT else "i"  # AddN rounds in its own way
         marks = (to_python(op.attributes.get(graph.RECOMPUTED, 0)) for op in main.walk())
         self._copies = max(mark for mark in marks if isinstance(mark, int))
-        self._unstable = variable_views(main)
+        self._unstable = views_around(main)
 
     def lower(self, block: Block, budget: int | None) -> None:
         steps, goal = steps_of(block), budget or 0

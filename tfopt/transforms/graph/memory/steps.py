@@ -11,8 +11,8 @@ from tfopt.dialects import graph
 from tfopt.dialects.graph import ops
 from tfopt.dialects.module import live_ops, needs, terminator
 from tfopt.dialects.types import dtype_of, is_numeric, shape_of
+from tfopt.transforms.graph.variables import VIEWS
 
-_VIEWS = ops.Identity, ops.StopGradient, ops.Reshape, ops.Squeeze, ops.ExpandDims
 _STORED = ops.Const, ops.ReadVariableOp, ops.deref  # these give what is in memory anyway
 
 
@@ -48,7 +48,7 @@ def steps_of(block: Block) -> list[Step]:
     tensors, steps = dict[SSAValue, Tensor](), list[Step]()
     for op in (*live_ops(block), terminator(block)):
         taken = tuple(tensors.get(x) or tensors.setdefault(x, Tensor(x)) for x in needs(op))
-        if isinstance(op, _VIEWS):
+        if isinstance(op, VIEWS):
             given = (Tensor(op.results[0], base=taken[0]),)
         else:
             given = tuple(Tensor(x, 0 if isinstance(op, _STORED) else _size(x)) for x in op.results)
@@ -81,12 +81,3 @@ def levels(steps: Sequence[Step]) -> list[int]:
 
 def peak(steps: Sequence[Step]) -> int:
     return max(levels(steps))
-
-
-def variable_views(root: Operation) -> set[SSAValue]:
-    """In TensorFlow these share a reference variable's memory, so a late read sees later writes."""
-    views = set[SSAValue]()
-    for op in root.walk():
-        if isinstance(op, ops.deref) or (isinstance(op, _VIEWS) and op.operands[0] in views):
-            views.update(op.results)
-    return views

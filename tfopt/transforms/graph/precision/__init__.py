@@ -18,6 +18,7 @@ from tfopt.dialects.module import block_of
 from tfopt.dialects.types import bfloat16, element_of, element_type, is_half, shape_of, tensor_type
 from tfopt.errors import require
 from tfopt.transforms import remarks
+from tfopt.transforms.graph.devices import place_like
 from tfopt.transforms.graph.precision.cut import Bond, side_of
 from tfopt.transforms.graph.precision.lists import ALLOW, CLEAR, DENY, INFER, TITLES, lists_for
 from tfopt.transforms.graph.precision.units import Port, Unit, units_of
@@ -202,8 +203,7 @@ def _feed(ports: Sequence[Port], value: SSAValue, dtype: np.dtype) -> None:
             Rewriter.insert_op(op, InsertPoint.after(maker))
             if name := name_of(maker):
                 op.location = named(f"{name}/to_{dtype}")
-        if device := ports[0][0].attributes.get("device"):
-            op.attributes["device"] = device
+        place_like(op, ports[0][0])
         converted = op.results[0]
     for user, position in ports:
         user.operands[position] = converted

@@ -14,6 +14,7 @@ from tfopt.dialects.graph import Done, GraphOp, ops
 from tfopt.dialects.graph.ops.fused import STEPS
 from tfopt.dialects.types import dtype_of, shape_of
 from tfopt.transforms import remarks
+from tfopt.transforms.graph.devices import place_like
 from tfopt.transforms.graph.effects import has_frames
 from tfopt.transforms.passes import TensorPass, unfused_ops
 
@@ -64,8 +65,7 @@ class _Parts:
         tentative = self._fused.is_tentative
         op = kind.make(*values, controls=controls, is_tentative=tentative, **params)
         op.location = self._fused.location
-        if "device" in self._fused.attributes:
-            op.attributes["device"] = self._fused.attributes["device"]
+        place_like(op, self._fused)
         self._ops.append(op)
         return op.results[0]
 

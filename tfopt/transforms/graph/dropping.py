@@ -9,8 +9,8 @@ from xdsl.ir import Operation, SSAValue
 from tfopt.dialects import graph
 from tfopt.dialects.base import constant_value
 from tfopt.dialects.graph import ops, shapes
-from tfopt.dialects.types import shape_of
-from tfopt.transforms.graph.dimensions import dimensions_of, fits_in, is_reckoned
+from tfopt.transforms.graph.dimensions import dimensions_of, fits_in, is_reckoned, is_static
+from tfopt.transforms.graph.effects import has_effect
 from tfopt.transforms.passes import remembered
 
 MEASURES = ops.Shape, ops.ShapeN, ops.Size, ops.Rank
@@ -23,7 +23,7 @@ class _Needed(set[Operation]):
 def going_with(
     root: Operation, kept: Collection[SSAValue] = (), sound: Collection[Operation] = ()
 ) -> list[Operation] | None:
-    """`root`, and after it the ops that only it needs, unless they compute what is `kept`.
+    """`root`, and after it the ops that only it needs, unless they have effects or give the `kept`.
 
     None if one of those, other than the `sound`, could find that its operands do not fit.
     """
@@ -36,6 +36,8 @@ def going_with(
                 continue
             if any(x in kept or _has_more_uses(x, lost[x]) for x in reversed(op.results)):
                 continue
+            if op not in sound and has_effect(op) and not is_reckoned(op.results[0]):
+                continue  # it will be waited for
             if op in needed or (op not in sound and _may_misfit(op)):
                 needed.add(root)
                 return None
@@ -46,10 +48,6 @@ def going_with(
 
 def _has_more_uses(value: SSAValue, count: int) -> bool:
     return next(itertools.islice(value.uses, count, None), None) is not None
-
-
-def is_static(value: SSAValue) -> bool:
-    return (shape := shape_of(value.type)) is not None and None not in shape
 
 
 def _may_misfit(op: Operation) -> bool:
