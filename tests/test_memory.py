@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from effects import module_of, read, variable
+from effects import module_of, read, then, variable
 from graphs import fed, model, noise, op
 from support import after, assert_close, assert_identical, assert_keeps_results, op_names
 
@@ -145,7 +145,9 @@ def test_a_long_sum_takes_a_term_at_a_time(dtype, numerics, sums):
 @pytest.mark.parametrize("kind, copies", [("VarHandleOp", True), ("VariableV2", False)])
 def test_a_reference_variable_is_not_read_again_as_it_may_have_changed(kind, copies):
     handles, inits = zip(*(variable(w, kind) for w in weights(8)), strict=True)
-    module = module_of(gradients(list(map(read, handles))), inits)
+    steps = gradients(list(map(read, handles)))
+    write = op.AssignSubVariableOp if kind == "VarHandleOp" else op.AssignSub
+    module = module_of([*steps, then(op.NoOp(), *map(write, handles, weights(8)))], inits)
     result = lowered(module, [noise(ROWS, WIDTH)], 0)
     assert (count(result, "MatMul") > count(module, "MatMul")) == copies
 

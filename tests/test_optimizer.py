@@ -244,7 +244,9 @@ def test_a_change_to_a_variable_alone_is_found():
 
 def test_random_numbers_without_a_seed_are_no_change(shell):
     draw = op.RandomUniform(np.int32([4]), dtype=np.dtype("float32"))
-    notes = shell("tfopt -O --lower-to loop --verify-each", op.Mul(op.Identity(draw), FOLDABLE)).err
+    np.save("x.npy", noise(4))  # made-up inputs would each be run through hundreds of HLO ops
+    line = "tfopt -O --lower-to loop --verify-each --input x=x.npy"
+    notes = shell(line, op.Mul(op.Identity(draw), FOLDABLE)).err
     assert "renews the random numbers" in notes and "stops at --lower-hlo-to-loop" in notes
 
 
@@ -272,7 +274,8 @@ def test_what_cannot_be_verified_is_refused(shell):
     assert "goes with --verify-each" in shell("tfopt -O --input x=x.npy", X, status=2).err
 
 
-def test_a_made_up_input_that_keeps_a_loop_going_is_left_out():
+def test_a_made_up_input_that_keeps_a_loop_going_is_left_out(monkeypatch):
+    monkeypatch.setattr("tfopt.execution.verification._MOST_TRIPS", 10)
     module = module_from("""
         func.func @main(%x: tensor<f32>) -> tensor<f32> {
           %y = stablehlo.while(%a = %x) : tensor<f32> cond {

@@ -133,7 +133,8 @@ def test_a_rule_that_claims_too_much_is_caught():
         check(step, ELEMENTWISE["add_zero"])
 
 
-def test_a_rule_that_never_ends_is_named():
+def test_a_rule_that_never_ends_is_named(monkeypatch):
+    monkeypatch.setattr("tfopt.transforms.rules._MOST_REWRITES_PER_OP", 5)
     swap = Rule("swap", Op(hlo.Add, "x", "y"), lambda x, y: y + x, EXACT)
     with pytest.raises(tfopt.Error, match="rule swap applies endlessly"):
         apply_rules([swap], EXACT, entry(module_from(ELEMENTWISE["add_zero"])))

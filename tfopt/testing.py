@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 
+from tfopt import collector
 from tfopt.dialects.module import require_module, signature, verify
 from tfopt.dialects.types import kind
 from tfopt.execution.verification.outcomes import (
@@ -38,6 +39,7 @@ class Report:
     compared: bool  # whether the module changed, and had results to compare
 
 
+@collector.paused()
 def check_rewrite(step: Step, module: ModuleOp | str, *, must_fire: bool = True) -> Report:
     """Assert that a rule, pattern or pass keeps results as closely as its level promises.
 
@@ -69,10 +71,12 @@ def check_rewrite(step: Step, module: ModuleOp | str, *, must_fire: bool = True)
 
 def _assert_keeps(module: ModuleOp, changed: ModuleOp, level: Numerics, culprits: str) -> bool:
     """Returns whether any of the inputs gave results, rather than an error."""
-    first, ran = outcome_of(module, ordinary(signature(module).inputs), trips=1000), False
-    for inputs, tolerance in _comparisons(module, level, bool(first.sums)):
+    plain = ordinary(signature(module).inputs)
+    first, ran = outcome_of(module, plain, trips=1000), False
+    for inputs, tolerance in _comparisons(module, plain, level, bool(first.sums)):
         with contextlib.suppress(Endless):
-            old, new = outcome_of(module, inputs, trips=1000), outcome_of(changed, inputs)
+            old = first if inputs is plain else outcome_of(module, inputs, trips=1000)
+            new = outcome_of(changed, inputs)
             if level == FAST:  # which promises nothing outside the domain of the original
                 if old.error:
                     continue
@@ -92,11 +96,10 @@ def _excuse_specials(old: Outcome, new: Outcome) -> None:
 
 
 def _comparisons(
-    module: ModuleOp, level: Numerics, has_sums: bool
+    module: ModuleOp, plain: Sample, level: Numerics, has_sums: bool
 ) -> Iterator[tuple[Sample, Tolerance]]:
     """Inputs, each with how far its results may move."""
     ports, pick = signature(module).inputs, np.random.default_rng(0).choice
-    plain = ordinary(ports)
     if level == FAST:
         yield [abs(x) + x.dtype.type(0.25) if kind(x.dtype) == "f" else x for x in plain], _SUMMED
         return
