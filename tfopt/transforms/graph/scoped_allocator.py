@@ -41,7 +41,6 @@ class ScopedAllocator(TensorPass):
     """
 
     name = "scoped-allocator"
-
     ops: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -49,7 +48,7 @@ class ScopedAllocator(TensorPass):
             raise unknown("elementwise op", name, _ELEMENTWISE)
 
     def run_on(self, function: FuncOp) -> None:
-        if not any(isinstance(op, graph.Node) for op in function.body.ops):
+        if not graph.has_nodes(function):
             return
         kinds = set(self.ops or _ELEMENTWISE)
         blocks = [region.block for op in function.walk() for region in op.regions]

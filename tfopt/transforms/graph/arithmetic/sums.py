@@ -50,9 +50,8 @@ def _has_kernel(x: SSAValue) -> bool:
 
 
 RULES = [
-    Rule(
-        "add-numbers", Op(ops.Add, "x", "y"), Op(ops.AddV2, "x", "y"), {"iufc": EXACT}
-    ),  # commutes
+    # Only AddV2 commutes, as Add also joins strings.
+    Rule("add-numbers", Op(ops.Add, "x", "y"), Op(ops.AddV2, "x", "y"), {"iufc": EXACT}),
     Rule("single-addend", Op(ops.AddN, "x"), "x", EXACT),
     repeated_addend,
     Rule("square", mul("x", "x"), Op(ops.Square, "x"), EXACT),

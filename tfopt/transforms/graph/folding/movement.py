@@ -15,13 +15,13 @@ _REDUCTIONS = ops.Sum, ops.Prod, ops.Mean, ops.Max, ops.Min, ops.All, ops.Any
 
 
 def _keeps_the_shape(x: SSAValue, op: GraphOp) -> bool:
-    """the result is sure to have the shape of the input"""
+    """The result is sure to have the shape of the input."""
     is_decided = all(constant_value(value) is not None for value in op.inputs if value is not x)
     return is_decided and dimensions_of(x) is not None and same_shape(x, op.results[0])
 
 
 def _are_units(x: SSAValue, axes: np.ndarray) -> bool:
-    """each axis that it works along has size 1"""
+    """Each axis that it works along has size 1."""
     if (dims := dimensions_of(x)) is None:
         return not axes.size
     listed = {axis % len(dims) for axis in axes.flat if -len(dims) <= axis < len(dims)}
@@ -29,20 +29,20 @@ def _are_units(x: SSAValue, axes: np.ndarray) -> bool:
 
 
 def _takes_all(x: SSAValue, op: GraphOp) -> bool:
-    """it takes every element, and adds or removes no axis"""
+    """It takes every element, and adds or removes no axis."""
     params = op.params
     return not (params["new_axis_mask"] or params["shrink_axis_mask"]) and _keeps_the_shape(x, op)
 
 
 def _moves_only_units(x: SSAValue, order: np.ndarray, op: GraphOp) -> bool:
-    """it moves only axes of size 1, and the shape stays"""
+    """It moves only axes of size 1, and the shape stays."""
     dims = dimensions_of(x) or ()
     is_still = (axis == at or dims[at] == 1 for at, axis in enumerate(order.flat))
     return len(dims) == order.size and _keeps_the_shape(x, op) and all(is_still)
 
 
 def _has_one_piece(x: SSAValue, axis: np.ndarray, op: GraphOp) -> bool:
-    """there is one piece, along an axis that is sure to exist"""
+    """There is one piece, along an axis that is sure to exist."""
     dims = dimensions_of(x) or ()
     if len(op.results) > 1 or axis.size != 1 or not -len(dims) <= axis.item() < len(dims):
         return False
@@ -51,7 +51,7 @@ def _has_one_piece(x: SSAValue, axis: np.ndarray, op: GraphOp) -> bool:
 
 
 def _has_one_row(x: SSAValue) -> bool:
-    """there is at most one row to shuffle"""
+    """There is at most one row to shuffle."""
     return (dims := dimensions_of(x)) is not None and dims[:1] in ((), (0,), (1,))
 
 

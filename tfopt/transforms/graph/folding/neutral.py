@@ -31,17 +31,17 @@ def _spread(x: SSAValue, op: GraphOp) -> Term | None:
 
 
 def _keeps_the_shape(x: SSAValue, op: GraphOp) -> bool:
-    """the other operand is sure to fit in the shape of the one that stays"""
+    """The other operand is sure to fit in the shape of the one that stays."""
     return all(fits_in(operand, x) for operand in op.inputs)
 
 
 def _is_settled(op: GraphOp) -> bool:
-    """the shapes are known, and no shape error would be lost with the operands"""
+    """The shapes are known, and no shape error would be lost with the operands."""
     return all(map(is_static, (*op.inputs, *op.results))) and going_with(op) is not None
 
 
 def _has_the_channels(x: SSAValue, op: GraphOp) -> bool:
-    """the input is sure to have as many channels as the bias"""
+    """The input is sure to have as many channels as the bias."""
     axis = 1 if op.params.get("data_format") == "NCHW" else -1
     dims = dimensions_of(x) or ()
     return len(dims) >= 2 and (dims[axis],) == dimensions_of(op.inputs[1])
