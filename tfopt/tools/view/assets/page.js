@@ -188,6 +188,7 @@ class Page {
     const reveal = (node, where) => this.reveal(node, where);
     const node = step.byId.get(this.selected);
     this.found = step.nodes?.filter(({ name, type }) => matches(name) || matches(type)) ?? [];
+    this.found.sort((a, b) => (a.role === "constant") - (b.role === "constant"));
     this.isFound = new Set(this.found);
     let content;
     if (node) {
