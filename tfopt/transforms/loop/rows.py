@@ -22,8 +22,8 @@ class PrefetchRows(Pass):
     def run(self, module: ModuleOp) -> None:
         cache = targets.named(self.target).l2_bytes
         for nest in innermost_first(module):
-            is_serial = all(axis.mode == Mode.SERIAL for axis in nest.loops.data)
-            if isinstance(nest, loop.Parallel) and nest.axes and is_serial:
+            modes = {axis.mode for axis in nest.loops.data}
+            if isinstance(nest, loop.Parallel) and modes - {Mode.UNROLL} == {Mode.SERIAL}:
                 passes = nests_in(nest.block)
                 if len(passes) > 1 and any(isinstance(op, loop.Reduce) for op in passes):
                     _prefetch(nest, max(passes, key=_work), cache)
@@ -34,7 +34,8 @@ def _work(nest: loop.Nest) -> int:
 
 
 def _prefetch(rows: loop.Parallel, busiest: loop.Nest, cache: int) -> None:
-    ops, row = list(busiest.block.ops), list(rows.axes)[-1]
+    *_, row = (v for v, axis in rows.axes.items() if axis.mode == Mode.SERIAL)
+    ops = list(busiest.block.ops)
     lane = next((v for v, axis in busiest.axes.items() if axis.mode == Mode.VECTOR), None)
     if lane is None or any(isinstance(op, loop.Prefetch) for op in ops):
         return
