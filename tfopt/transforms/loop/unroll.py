@@ -14,7 +14,7 @@ from xdsl.traits import Pure
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Index, Mode
 from tfopt.errors import require
-from tfopt.transforms.loop.analysis import innermost_first
+from tfopt.transforms.loop.analysis import innermost_first, nests_in
 from tfopt.transforms.loop.schedule import drop_axes
 from tfopt.transforms.passes import Pass
 
@@ -47,7 +47,8 @@ def _unroll(nest: loop.Nest) -> None:
         {v: Index(offset=n) for v, n in zip(unrolled, p, strict=True)} for p in points
     ]
     original = list(nest.block.ops)
-    copier = _Copier(nest.block, {op.buffer for op in nest.walk() if isinstance(op, loop.Store)})
+    written = {op.buffer for op in nest.walk() if isinstance(op, loop.Store)}
+    copier = _Copier(nest.block, written, interleaves=len(nests_in(nest.block)) > 1)
     if isinstance(nest, loop.Sequential):  # each copy carries on from the one before
         state, yielded = nest.carried, nest.yielded
         for copy in copies:
@@ -69,12 +70,13 @@ def _translate(values: Sequence[SSAValue], copies: Iterable[Copy]) -> list[SSAVa
 class _Copier:
     """Appends copies of ops to a block, leaving out those that would repeat an earlier one."""
 
-    def __init__(self, block: Block, written: set[SSAValue]) -> None:
-        self._block, self._written = block, written
+    def __init__(self, block: Block, written: set[SSAValue], interleaves: bool) -> None:
+        self._block, self._written, self._interleaves = block, written, interleaves
         self._emitted: dict[Hashable, Operation] = {}
 
     def jam(self, ops: Sequence[Operation], copies: Sequence[Copy]) -> None:
-        # One copy after another between loops, which keeps few values live at a time.
+        # In a register tile, one copy after another keeps few values live at a time. Rows with
+        # several passes have long chains instead, whose waits overlap if the copies take turns.
         for is_loop, run in itertools.groupby(ops, lambda op: isinstance(op, loop.Nest)):
             run = list(run)
             if is_loop:
@@ -82,7 +84,8 @@ class _Copier:
                     assert isinstance(nest, loop.Nest)
                     self._jam_nest(nest, copies)
             else:
-                for copy, op in itertools.product(copies, run):
+                turns = [(copy, op) for op in run for copy in copies]
+                for copy, op in turns if self._interleaves else itertools.product(copies, run):
                     copy.update(zip(op.results, self._copy(op, copy).results, strict=True))
 
     def _jam_nest(self, nest: loop.Nest, copies: Sequence[Copy]) -> None:
@@ -99,7 +102,7 @@ class _Copier:
             copy.update(zip(nest.axes, jammed.axes, strict=True))
             copy.update(zip(nest.carried, carried, strict=False))
             copy.update(zip(nest.results, results, strict=False))
-        _Copier(block, self._written).jam(
+        _Copier(block, self._written, self._interleaves).jam(
             [op for op in nest.block.ops if not isinstance(op, loop.Yield)], copies
         )
         if isinstance(nest, loop.Sequential):
