@@ -15,11 +15,11 @@ from tfopt.lowering.loop_to_llvm import denormals
 from tfopt.lowering.loop_to_llvm.bodies import FunctionLowering, Output, symbol
 from tfopt.lowering.loop_to_llvm.code import POINTER, Code, Inlining
 from tfopt.runtime.executable import ENTRY
-from tfopt.transforms.loop.analysis import executions
+from tfopt.transforms.loop.analysis import instructions
 from tfopt.transforms.passes import Pass
 
 _TINY_OPS = 100  # a kernel that runs fewer costs about as much as its call
-_SMALL_OPS = 500  # and with fewer than these, as much as passing its operands through memory
+_SMALL_OPS = 400  # and with fewer than these, as much as passing its operands through memory
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ class LowerLoopToLlvm(Pass):
         for function in sources:
             require(len(function.body.blocks) == 1, "a function must be a single block")
             name = function.sym_name.data
-            inlining = Inlining.NEVER if function is main else _inlining(function, in_registers)
+            inlining = Inlining.NEVER
+            if function is not main:
+                inlining = _inlining(function, in_registers, output.target)
             lowering = FunctionLowering(output, symbol(name), function.args, inlining=inlining)
             lowering.lower_block(function.body.block)
             lowering.finish()
@@ -66,8 +68,8 @@ def _users_of_locals(main: FuncOp) -> set[str]:
     return {op.callee.string_value() for op in calls if any(map(is_local, op.operands))}
 
 
-def _inlining(kernel: FuncOp, in_registers: set[str]) -> Inlining:
-    work = sum(times for _, times in executions(kernel.body.block))
+def _inlining(kernel: FuncOp, in_registers: set[str], target: targets.Target) -> Inlining:
+    work = instructions(kernel.body.block, target)
     if work < _SMALL_OPS and kernel.sym_name.data in in_registers:
         return Inlining.DISSOLVED
     return Inlining.ALLOWED if work < _TINY_OPS else Inlining.NEVER

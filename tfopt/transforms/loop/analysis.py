@@ -1,5 +1,6 @@
 """Questions that the loop passes ask of a nest."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import TypeGuard
 
@@ -10,6 +11,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from tfopt.dialects import loop
 from tfopt.dialects.module import functions
 from tfopt.dialects.types import dtype_of, kind
+from tfopt.targets import Target
 
 
 def dependents(nest: loop.Nest, variables: Iterable[SSAValue]) -> set[SSAValue]:
@@ -38,6 +40,18 @@ def executions(block: Block, times: int = 1) -> Iterator[tuple[Operation, int]]:
             yield from () if _is_rare(op) else executions(op.block, times * op.trips)
         elif not isinstance(op, loop.Constant | loop.Yield):
             yield op, times
+
+
+def instructions(block: Block, target: Target) -> int:
+    """About how many a usual run of a block takes."""
+    return sum(times * _instructions(op, target) for op, times in executions(block))
+
+
+def _instructions(op: Operation, target: Target) -> int:
+    if isinstance(op, loop.Broadcast) or not isinstance(op, loop.Access | loop.Arithmetic):
+        return 1
+    type = (op.value if isinstance(op, loop.Access) else op.result).type
+    return math.ceil((loop.lanes_of(type) or 1) / target.lanes(dtype_of(type).itemsize))
 
 
 def nests_in(block: Block) -> list[loop.Nest]:

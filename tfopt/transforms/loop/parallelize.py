@@ -1,17 +1,15 @@
 """Choosing the loops that threads share."""
 
-import math
 from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block
 
 from tfopt import targets
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Mode
 from tfopt.dialects.module import functions
-from tfopt.dialects.types import dtype_of
-from tfopt.transforms.loop.analysis import called_in_loops, executions, nests_in
+from tfopt.transforms.loop.analysis import called_in_loops, instructions, nests_in
 from tfopt.transforms.loop.schedule import set_modes
 from tfopt.transforms.passes import Pass
 
@@ -40,7 +38,7 @@ class ParallelizeLoops(Pass):
                 continue
             if nest.trips == 1:
                 self._mark(nest.block, target, min_work)
-            elif _work(nest, target) >= min_work:
+            elif nest.trips * instructions(nest.block, target) >= min_work:
                 _share_outer_axes(nest)
 
 
@@ -51,15 +49,3 @@ def _share_outer_axes(nest: loop.Parallel) -> None:
             break
         set_modes(nest, {variable: Mode.THREADS})
         iterations *= axis.extent
-
-
-def _work(nest: loop.Nest, target: targets.Target) -> int:
-    runs = executions(nest.block, nest.trips)
-    return sum(times * _instructions(op, target) for op, times in runs)
-
-
-def _instructions(op: Operation, target: targets.Target) -> int:
-    if isinstance(op, loop.Broadcast) or not isinstance(op, loop.Access | loop.Arithmetic):
-        return 1
-    type = (op.value if isinstance(op, loop.Access) else op.result).type
-    return math.ceil((loop.lanes_of(type) or 1) / target.lanes(dtype_of(type).itemsize))
