@@ -1,4 +1,4 @@
-"""Objects and headers from `tfopt-compile`, as C programs use them on this machine."""
+"""Objects and headers from `tfopt-compile`, as C programs use them."""
 
 import ctypes
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from c_programs import EXAMPLES, HOST, STRICT, called_from_c, run
+from c_programs import AARCH64, ARM, EXAMPLES, HOST, STRICT, called_from_c, run
 from c_scenarios import SCENARIOS, SHAPES, assert_runs_from_c
 from effects import module_of, read, variable
 from graphs import fed, model, noise, op, pbtxt
@@ -31,9 +31,10 @@ def output_of(folder, source, *objects):
     return run(*HOST.build(folder, folder / "main.c", *objects)).decode().splitlines()
 
 
+@pytest.mark.parametrize("toolchain", [HOST, AARCH64, ARM], ids=lambda x: x.target)
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_c_gets_the_answers(name, tmp_path):
-    assert_runs_from_c(SCENARIOS[name], tmp_path, HOST)
+def test_c_gets_the_answers(name, toolchain, tmp_path):
+    assert_runs_from_c(SCENARIOS[name], tmp_path, toolchain)
 
 
 def test_the_example_with_its_pool_and_a_shared_library(tmp_path):
@@ -51,6 +52,7 @@ def test_the_example_with_its_pool_and_a_shared_library(tmp_path):
     assert [error(n) for n in (0, 1, -1)] == [b"no error", *[b"unknown error code"] * 2]
     exported = run("nm", "-g", "--defined-only", tmp_path / "shapes.o").split()[2::3]
     assert exported == [b"shapes_error", b"shapes_run", b"shapes_run_parallel"]
+    assert run("size", tmp_path / "shapes.o").split()[7:9] == [b"0", b"0"]  # no data, no bss
 
 
 def test_signatures_share_their_state_and_two_models_share_a_program(tmp_path):
@@ -213,11 +215,13 @@ def test_the_features_choose_the_kernels(description, level, has, lacks):
         ("--batch 1 --shape imag=1x2", "did you mean 'image'"),
         ("--batch 1 --threads 0", "threads must be a positive integer"),
         ("--batch 1 -o out/my-net.o", "must be a C identifier, such as 'my_net'"),
+        ("--batch 1 -o out/", "names a folder"),
         ("--batch 1 --target avx3", "did you mean 'avx2'"),
         ("--batch 1 --target sparc-sun-solaris", "no back end for 'sparc'"),
         ("--batch 1 --target aarch64-linx-gnu", "names no operating system"),
         ("--batch 1 --target sse2 --cpu cortex-a53", "'cortex-a53' is not a recognized processor"),
         ("--batch 1 --target neon --features avx2", "'.avx2' is not a recognized feature"),
+        ("--batch 1 --target armv7 --features soft-float", "cannot generate code for soft-float"),
         ("--batch 1 --target armv7 --cpu cortex-r5", "needs neon"),
         ("--batch 1 --target x86_64-apple-darwin --shared", "none was found"),
         ("--batch 2000000 --target armv7", "too much for armv7"),

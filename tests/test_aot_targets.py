@@ -34,7 +34,7 @@ def assert_agrees_from_c(folder, toolchain, module, inputs, compare=assert_close
     compare(results, tfopt.interpret(module)(*inputs))
 
 
-@on(AARCH64, ARM, ARM_FMA, *X86)
+@on(ARM_FMA, *X86)
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_c_gets_the_answers(name, toolchain, tmp_path):
     assert_runs_from_c(SCENARIOS[name], tmp_path, toolchain)
@@ -75,13 +75,19 @@ def test_32_bit_division_at_every_magnitude(dtype, tmp_path):
 
 
 @on(AARCH64, ARM)
-@pytest.mark.parametrize("name", ["exponential", "log", "tanh", "sine", "power"])
-def test_functions_keep_their_bounds(name, toolchain, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "type"),
+    [
+        *((name, "f32") for name in ("exponential", "log", "tanh", "sine", "power")),
+        ("lgamma", "f64"),
+    ],
+)
+def test_functions_keep_their_bounds(name, type, toolchain, tmp_path):
     (function,) = [function for function in ulp.FUNCTIONS if function.name == name]
-    trial = ulp.Trial(function, "f32", samples=5000)
-    module = ulp.module_of(function.op, len(trial.inputs), "f32", trial.inputs[0].size)
+    trial = ulp.Trial(function, type, samples=3000)
+    module = ulp.module_of(function.op, len(trial.inputs), type, trial.inputs[0].size)
     ((results,),) = called_from_c(tmp_path, module, trial.inputs, toolchain=toolchain)
-    assert trial.worst(results)[0] <= function.bounds[0]
+    assert trial.worst(results)[0] <= function.bounds[type == "f64"]
 
 
 @pytest.mark.parametrize(

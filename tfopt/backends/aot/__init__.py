@@ -1,6 +1,7 @@
 """Compiling ahead of time: a model becomes an object file and a C header."""
 
 import contextlib
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -48,6 +49,7 @@ def compile_to_object(
     `options`, `numerics` and `freeze` are as for `compile`.
     """
     stem = as_path(path)
+    require(not str(path).endswith(("/", os.sep)), f"{path} names a folder; add a NAME after it")
     require_identifier(name := stem.name)
     require(
         isinstance(threads, int) and threads > 0,

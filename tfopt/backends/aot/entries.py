@@ -66,8 +66,9 @@ def shaped(
         )
     copies = Modules()
     for label, module in modules.items():
-        for size in dict.fromkeys(sizes) or [None]:
-            parts = [label, f"batch{size}" * (len(set(sizes)) > 1)]
+        own = dict.fromkeys(sizes if any(map(_has_open_batch, input_ports(module))) else ())
+        for size in own or [None]:
+            parts = [label, f"batch{size}" * (len(own) > 1)]
             copies["_".join(filter(None, parts))] = copy = module.clone()
             with within(name_of(module)):
                 _fix_shapes(copy, fixed, size)

@@ -15,6 +15,7 @@ from tfopt.runtime import native
 from tfopt.targets import Backend, Target
 
 _VENDORS = "unknown", "pc", "apple", "w64"
+_OTHER_MODES = r"\+?soft-float|[+-]?\d+bit-mode"  # features that LLVM takes, and then fails on
 _NO_SYSTEM = "none", "unknown", "elf"
 
 # LLVM ends the process over some descriptions, and for others prints a warning and carries on.
@@ -77,6 +78,7 @@ def _features(given: str | Sequence[str]) -> list[str]:
     for word in filter(None, words):
         is_name = isinstance(word, str) and re.fullmatch(r"[+-]?\w[\w.-]*", word)
         require(is_name and not word.endswith("help"), f"{word!r} is not a feature")
+        require(not re.fullmatch(_OTHER_MODES, word), f"tfopt cannot generate code for {word}")
     return [word if word[0] in "+-" else f"+{word}" for word in words if word]
 
 

@@ -35,7 +35,8 @@ def _lgamma_from_minus_half(x: Number) -> Number:
     """Stirling's series, or else steps of Gamma(x + 1) = x Gamma(x) to within a half of 2."""
     n = x.apply(loop.RoundEven)
     f, is_large = x - n, x >= 5.5
-    steps = (n < 1).select(abs(f.fma(f, f)), (n < 2).select(x, x.like(1)))
+    product = (abs(f) < 2.0**-60).select(f, f.fma(f, f))  # ARM flushes before it rounds
+    steps = (n < 1).select(abs(product), (n < 2).select(x, x.like(1)))
     for k in (2, 3, 4):
         steps = (n > k).select(steps * (f + k), steps)
     logarithm, inverse = log(is_large.select(x, steps)), 1 / x
