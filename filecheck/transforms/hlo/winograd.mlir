@@ -36,6 +36,14 @@ func.func @few_features(%x: tensor<1x34x34x3xf32>, %w: tensor<3x3x3x16xf32>) -> 
   func.return %y : tensor<1x32x32x16xf32>
 }
 
+// Transforming the many outputs would cost more than the few products that it saves.
+// CHECK-LABEL: @first_layer(
+// CHECK-NEXT:  stablehlo.convolution
+func.func @first_layer(%x: tensor<1x226x226x3xf32>, %w: tensor<3x3x3x64xf32>) -> tensor<1x224x224x64xf32> {
+  %y = stablehlo.convolution(%x, %w) dim_numbers = [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f], window = {} : (tensor<1x226x226x3xf32>, tensor<3x3x3x64xf32>) -> tensor<1x224x224x64xf32>
+  func.return %y : tensor<1x224x224x64xf32>
+}
+
 // CHECK-LABEL: @strided(
 // CHECK-NEXT:  stablehlo.convolution
 func.func @strided(%x: !images, %w: !filters) -> tensor<4x6x6x64xf32> {

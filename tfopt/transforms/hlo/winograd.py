@@ -28,7 +28,7 @@ from tfopt.transforms.prune import remove_dead_ops
 from tfopt.transforms.tiles import MEMORY_BYTES_PER_CYCLE, Product
 
 _POINTS_FIRST = 2, 4, 0, 1, 3, 5  # of: batch, tiles down, points, tiles across, points, features
-_CYCLES_PER_VECTOR = 3  # of transforming it and of its trip through the outer caches
+_CYCLES_PER_VECTOR = 6  # of transforming it and of its trip through the outer caches
 _LEAST_GAIN = 1.2  # below this, the larger error and the memory are not worth it
 
 
