@@ -30,7 +30,7 @@ def softmax(x):
     return exponentials / over_rows(hlo.Add, exponentials)
 
 
-@pytest.mark.parametrize("shape", [(2048, 10), (262, 77), (160, 1030)])
+@pytest.mark.parametrize("shape", [(8192, 10), (1030, 77), (160, 1030)])
 def test_rows_side_by_side_keep_their_own_nans(shape):
     x = random_array(shape)
     x[1, -1], x[2, 0], x[5, 3], x[6] = np.nan, np.inf, -np.inf, -np.inf

@@ -92,3 +92,21 @@ func.func @a_transposition_is_blocked(%x: memref<512x512xf32>, %y: memref<512x51
   }
   func.return
 }
+
+// Each pass over a row waits for the one before, so four rows go side by side, a vector of each.
+// CHECK-LABEL: @short_rows_go_together(
+// CHECK-NEXT:  loop.parallel (%{{\w+}} to 4096, %{{\w+}} to 4 unroll)
+func.func @short_rows_go_together(%x: memref<16384x128xf32>, %y: memref<16384x128xf32>) {
+  loop.parallel (%i to 16384) {
+    %zero = loop.constant 0.0 : f32
+    %total = loop.reduce add (%k to 128) carry(%sum = %zero : f32) {
+      %a = loop.load %x[%i * 128 + %k] : memref<16384x128xf32>, f32
+      %next = loop.add %sum, %a : f32
+      loop.yield %next : f32
+    }
+    loop.parallel (%j to 128) {
+      loop.store %total, %y[%i * 128 + %j] : memref<16384x128xf32>, f32
+    }
+  }
+  func.return
+}

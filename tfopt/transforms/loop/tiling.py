@@ -28,8 +28,8 @@ _FEW_SCALARS, _FEW_OPS = 3, 60
 _LONG_BODY_OPS = 200  # each this many halve the vectors in flight, to keep the code small
 _COMBINING_COST = 12  # of merging the lanes of a vector, in instructions
 _LONGEST_UNROLLED_WINDOW = 4  # a longer one leaves too few registers for accumulators
-_SHORT_ROW = 32  # vectors
-_WORK_THAT_REPAYS_COPIES = 2**18  # in scalar instructions; compiling the copies takes time
+_SHORT_ROW = 128  # vectors; four longer rows would not stay in the first cache
+_WORK_THAT_REPAYS_COPIES = 2**21  # in scalar instructions; compiling the copies takes time
 _TRIPS_PER_HELPER = 24  # for each thread but the first, so that all can have an even share
 
 
@@ -112,7 +112,7 @@ class _Scheduler:
         """Each pass over a short row waits for the one before, so several rows go side by side."""
         rows, machine = 1, self._machine
         longest = max((nest.trips for nest in passes), default=0)
-        if self._axes and len(passes) > 1 and longest <= _SHORT_ROW * self._lanes:
+        if self._axes and len(passes) > 1 and longest < _SHORT_ROW * self._lanes:
             work = self._nest.trips * sum(times for _, times in self._ops)
             if work >= _WORK_THAT_REPAYS_COPIES and len(self._ops) < _LONG_BODY_OPS:
                 rows = math.gcd(self._nest.loops.data[-1].extent, machine.vectors)
