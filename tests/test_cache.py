@@ -134,12 +134,11 @@ def test_a_new_shape_loads_the_model_late(work):
 
 
 @pytest.mark.parametrize("change", [lambda: scaling(-W), lambda: os.unlink("model.pbtxt")])
-def test_a_late_load_refuses_a_changed_file(change):
+def test_a_program_outlives_its_file(change):
     tfopt.compile(path := scaling(shape=[None, 3]))(X)
     program = tfopt.compile(path)
     change()
-    with pytest.raises(tfopt.Error, match=r"^model.pbtxt: it has changed since it was compiled"):
-        program(X[:1])
+    assert_identical(program(X[:1]), [X[:1] * W])
     assert_identical(program(X), [X * W])
 
 

@@ -92,15 +92,19 @@ def test_a_graph_of_too_few_nodes_is_left_alone(least, is_folded):
     "options, message",
     [
         ({"constant_fold": False}, "did you mean 'constant_folding'"),
-        ({"remapping": "false"}, "'remapping' must be true or false, not 'false'"),
-        ({"remapping": 2}, "must be true or false"),
         ({"min_graph_nodes": 1.5}, "must be an integer"),
-        ({"min_graph_nodes": True}, "must be an integer"),
+        ({"memory_budget": "much"}, "must be an integer"),
     ],
 )
 def test_a_bad_option(options, message):
     with pytest.raises(tfopt.Error, match=message):
         tfopt.optimize(model(FOLDABLE)[0], options)
+
+
+@pytest.mark.parametrize("value", [None, 0, 2, "yes"])
+def test_a_switch_takes_the_truth_of_any_value(value):
+    optimized = tfopt.optimize(model(FOLDABLE)[0], {"constant_folding": value})
+    assert ("graph.Exp" not in op_names(optimized)) == bool(value)
 
 
 @pytest.fixture

@@ -4,18 +4,20 @@ The cache has an entry for the model, with its signature and the first values of
 one for each set of shapes, which names the image to run.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tfopt import lazy
-from tfopt.errors import require, within
+from tfopt.errors import Error, require, within
 from tfopt.execution.direct import Direct, Runner
 from tfopt.execution.program import Program
 from tfopt.execution.settings import Settings
 from tfopt.execution.variables import State, Variables
+from tfopt.formats import disk
 from tfopt.runtime import keys
 from tfopt.runtime.cache import Cache, Entry, to_facts, to_signature
 from tfopt.runtime.executable import Executable
@@ -36,10 +38,11 @@ class ModelFile:
     ) -> None:
         self._path, self._source = path.absolute(), str(path)
         self._load_options, self._settings, self._cache = load_options, settings, cache
-        self._key = self._present_key()
+        self._key = self._key_of(self._path)
         self._state, self._host_ops = State(), set[str]()
         self._model: Model | None = None
         self._prepared: Direct | None = None
+        self._copy: dict[Path, bytes] = {}
         self._first_variables = set[str]()  # code that needs others cannot start a process
 
     def program(self) -> Program:
@@ -49,7 +52,7 @@ class ModelFile:
         else:
             model = self._load(self._source)
             signature, frozen = model.signature, model.frozen
-            if self._key and model.starts_alike and self._is_unchanged():
+            if self._key and model.starts_alike and self._is_unchanged(self._path):
                 facts = to_facts(signature), frozen
                 self._cache.write(self._key, Entry(facts, dict(self._state.arrays)))
             else:
@@ -58,6 +61,8 @@ class ModelFile:
         if all(port.is_static for port in signature.inputs):
             key = self._key_for(port.shape for port in signature.inputs)
             self._prepared = self._recall(key) or self._record(key, self._loaded().prepare())
+        if not self._model and (self._first_variables or not self._prepared):
+            self._keep_a_copy()
         variables = Variables(self._state, frozen)
         return Program(signature, self._runner_for, variables, self._source, self._host_ops)
 
@@ -89,27 +94,56 @@ class ModelFile:
             self._cache.write(key, Entry((runner.executable.key, runner.variables), {}))
         return runner
 
+    def _keep_a_copy(self) -> None:
+        """A later call may need the model, by when its files may have changed or gone."""
+        folder, paths = keys.model_files(self._path)
+        if (folder / "assets").is_dir():  # the graph names them by their real place
+            self._loaded()
+        else:
+            with within(self._source):
+                self._copy = {path.relative_to(folder): disk.read(path) for path in paths}
+
     def _loaded(self) -> "Model":
         with self._state.lock:
-            return self._model or self._load(self._path, is_late=True)
+            return self._model or self._load_late()
 
-    def _load(self, path: Path | str, is_late: bool = False) -> "Model":
-        """A late load comes after the cache has spoken for the file, which must be the same."""
-        try:
-            module = files.load(path, **self._load_options)
-        finally:
+    def _load_late(self) -> "Model":
+        """The cache has spoken for the model by now, so this must be the same one."""
+        with contextlib.ExitStack() as stack:
+            path = self._path
+            if self._copy and not self._is_unchanged(path):
+                path = stack.enter_context(_written(self._copy, self._path.name))
             with within(self._source):
-                cause = "it has changed since it was compiled; compile it again"
-                require(not is_late or self._is_unchanged(), cause)
+                require(self._is_unchanged(path), "it changed while it was compiled; try again")
+            return self._load(path)
+
+    def _load(self, path: Path | str) -> "Model":
+        module = files.load(path, **self._load_options)
         if custom_calls.has_users_code(module):  # which the key does not cover
             self._key = None
         module.location = base.named(self._source)
         self._model = model = models.Model(module, self._settings, self._state, self._host_ops)
+        self._copy = {}
         return model
 
-    def _is_unchanged(self) -> bool:
-        return self._present_key() == self._key
+    def _is_unchanged(self, path: Path) -> bool:
+        return self._key_of(path) == self._key
 
-    def _present_key(self) -> str | None:
-        contents = keys.of_model(self._path)
+    def _key_of(self, path: Path) -> str | None:
+        contents = keys.of_model(path)
         return contents and self._settings.key(contents, self._load_options)
+
+
+@contextlib.contextmanager
+def _written(contents: Mapping[Path, bytes], name: str) -> Iterator[Path]:
+    """Files in a temporary folder. Gives the one called `name`, or else the folder."""
+    import tempfile  # slow to import, and seldom needed
+
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            for path, data in contents.items():
+                Path(folder, path).parent.mkdir(exist_ok=True)
+                Path(folder, path).write_bytes(data)
+            yield Path(folder, name if Path(name) in contents else "")
+    except OSError as error:
+        raise Error(f"{name} has changed, and its copy cannot be written: {error}") from None

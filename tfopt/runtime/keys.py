@@ -42,12 +42,17 @@ def _plain(value: Any) -> object:
     raise TypeError
 
 
+def model_files(path: Path) -> tuple[Path, list[Path]]:
+    """A model's folder, and the files in it that `load` may read."""
+    folder = path if path.is_dir() else path.parent
+    models = sorted(path.glob("saved_model.pb*")) if path.is_dir() else [path]
+    return folder, [*models, *sorted(folder.glob("variables/variables.*"))]
+
+
 def of_model(path: Path) -> str | None:
-    """The contents of the files that `load` may read. None unless all can be read twice."""
+    """The contents of its files. None unless all can be read twice."""
     try:
-        folder = path if path.is_dir() else path.parent
-        models = sorted(path.glob("saved_model.pb*")) if path.is_dir() else [path]
-        files = [*models, *sorted(folder.glob("variables/variables.*"))]
+        folder, files = model_files(path)
         if not all(stat.S_ISREG(file.stat().st_mode) for file in files):
             return None
         assets = (folder / "assets").is_dir() and str(folder)  # their paths become constants

@@ -168,7 +168,8 @@ def _option(text: str) -> tuple[str, object]:
     except ValueError:
         value = word
     try:
-        resolve({key: value})
+        is_switch = isinstance(resolve({key: value})[key], bool)
+        require(not is_switch or value in (0, 1), f"{key} must be true or false, not {word!r}")
     except Error as error:
         raise argparse.ArgumentTypeError(str(error)) from None
     return key, value

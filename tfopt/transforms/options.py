@@ -1,10 +1,8 @@
 """The options that turn passes on and off."""
 
 from collections.abc import Mapping
-from numbers import Integral
+from numbers import Real
 from typing import Any
-
-import numpy as np
 
 from tfopt.errors import require, unknown
 
@@ -45,18 +43,20 @@ DEFAULTS: dict[str, Any] = {
 
 
 def resolve(options: Options) -> dict[str, Any]:
-    """Every option's value. As in TensorFlow, None stands for the default."""
+    """Every option's value. A switch takes the truth of whatever it is given."""
     require(options is None or isinstance(options, Mapping), "options must be a dictionary")
     resolved = dict(DEFAULTS)
     for key, value in (options or {}).items():
         if key not in DEFAULTS:
             raise unknown("option", key, DEFAULTS)
-        if value is not None:
+        if isinstance(DEFAULTS[key], bool):
+            resolved[key] = bool(value)
+        elif value is not None:
             resolved[key] = _typed(key, value)
     return resolved
 
 
-def _typed(key: str, value: Any) -> bool | int | tuple[Any, ...]:
+def _typed(key: str, value: Any) -> int | tuple[Any, ...]:
     if key == "custom_optimizers":
         require(isinstance(value, list | tuple), f"option {key!r} must list passes, not {value!r}")
         return tuple(value)
@@ -65,10 +65,8 @@ def _typed(key: str, value: Any) -> bool | int | tuple[Any, ...]:
         is_list = isinstance(names, list | tuple) and all(isinstance(x, str) for x in names)
         require(is_list, f"option {key!r} must list names of ops, not {value!r}")
         return tuple(names)
-    if isinstance(DEFAULTS[key], bool):
-        is_truth = isinstance(value, Integral | np.bool_) and value in (0, 1)
-        require(is_truth, f"option {key!r} must be true or false, not {value!r}")
-        return bool(value)
-    is_count = isinstance(value, Integral) and not isinstance(value, bool)
-    require(is_count, f"option {key!r} must be an integer, not {value!r}")
+    require(
+        isinstance(value, Real) and value == value // 1,
+        f"option {key!r} must be an integer, not {value!r}",
+    )
     return int(value)
