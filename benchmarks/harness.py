@@ -34,9 +34,19 @@ def isolated(function: Callable[..., Any], *arguments: Any, cores: int | None = 
     os.sched_setaffinity(0, sorted(allowed)[:cores])
     try:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            return process.submit(function, *arguments).result()
+            return process.submit(_with_plain_errors, function, *arguments).result()
     finally:
         os.sched_setaffinity(0, allowed)
+
+
+def _with_plain_errors(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Some peers' exceptions cannot be unpickled, and would look like a crash."""
+    try:
+        return function(*arguments)
+    except ImportError:
+        raise
+    except Exception as error:
+        raise RuntimeError(f"{type(error).__name__}: {error}") from error
 
 
 def built(name: str, workload: Workload) -> Path:
