@@ -203,8 +203,16 @@ class Evaluator(Builder):
 class Emitter(Builder):
     """Inserts each op into the IR."""
 
-    def __init__(self, point: InsertPoint) -> None:
+    def __init__(self, point: InsertPoint, origin: Operation | None = None) -> None:
+        """The new ops get the location of their `origin`."""
         self._point = point
+        if origin:
+            self.location = origin.location
+
+    @staticmethod
+    def before(op: Operation) -> "Emitter":
+        """For what takes the place of `op`."""
+        return Emitter(InsertPoint.before(op), op)
 
     def wrap(self, value: SSAValue) -> Tensor:
         return Tensor(self, value, Spec.of(value))

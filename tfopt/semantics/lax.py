@@ -104,8 +104,11 @@ def concatenate(parts: Sequence[Tensor], axis: int) -> Tensor:
 
 
 def dot(lhs: Tensor, rhs: Tensor, lhs_axis: int, rhs_axis: int) -> Tensor:
-    dims = hlo.DotDimensions((), (), (lhs_axis,), (rhs_axis,))
-    return lhs.apply(hlo.DotGeneral, rhs, dot_dimension_numbers=dims, dtype=lhs.dtype)
+    return dot_general(lhs, rhs, hlo.DotDimensions((), (), (lhs_axis,), (rhs_axis,)), lhs.dtype)
+
+
+def dot_general(lhs: Tensor, rhs: Tensor, dims: hlo.DotDimensions, dtype: np.dtype) -> Tensor:
+    return lhs.apply(hlo.DotGeneral, rhs, dot_dimension_numbers=dims, dtype=dtype)
 
 
 def convolution(

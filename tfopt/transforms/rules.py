@@ -101,8 +101,7 @@ class _Attempt:
 
     def __init__(self, root: TensorOp, bound: Bindings, rule_set: RuleSet) -> None:
         self._root, self._bound, self._rule_set, self._block = root, bound, rule_set, Block()
-        self._emitter = Emitter(InsertPoint.at_end(self._block))
-        self._emitter.location = root.location
+        self._emitter = Emitter(InsertPoint.at_end(self._block), root)
 
     def rewrite(self, rule: Rule, rewriter: PatternRewriter) -> bool:
         if isinstance(values := self._replacement(rule), str):

@@ -116,6 +116,12 @@ class ConvolutionDimensions(NamedTuple):
     rhs: Ints  # output feature, input feature, spatial...
     result: Ints  # batch, feature, spatial...
 
+    @staticmethod
+    def features_last(rank: int) -> "ConvolutionDimensions":
+        """For rank 4, [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]."""
+        image = 0, rank - 1, *range(1, rank - 1)
+        return ConvolutionDimensions(image, (rank - 1, rank - 2, *range(rank - 2)), image)
+
     def __str__(self) -> str:
         def show(positions: Ints, letters: str) -> str:
             labels = [*letters, *map(str, range(len(positions) - 2))]

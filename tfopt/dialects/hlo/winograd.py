@@ -15,8 +15,7 @@ from tfopt.dialects.hlo.window import Window
 from tfopt.dialects.types import Spec, require_kind
 from tfopt.errors import require
 
-FEATURES_LAST = ConvolutionDimensions((0, 3, 1, 2), (3, 2, 0, 1), (0, 3, 1, 2))
-"""[b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]"""
+FEATURES_LAST = ConvolutionDimensions.features_last(4)
 
 
 @irdl_op_definition

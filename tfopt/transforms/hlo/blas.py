@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
-from xdsl.rewriter import InsertPoint, Rewriter
+from xdsl.rewriter import Rewriter
 
 from tfopt.dialects import hlo
 from tfopt.dialects.hlo.c_call import C_FUNCTIONS, Buffer, CFunction
@@ -128,8 +128,7 @@ class MatchBlas(TensorPass):
 
 
 def _replace(op: hlo.DotGeneral, symbol: str) -> None:
-    emitter, dims = Emitter(InsertPoint.before(op)), op.params["dot_dimension_numbers"]
-    emitter.location = op.location
+    emitter, dims = Emitter.before(op), op.params["dot_dimension_numbers"]
     lhs, rhs = map(emitter.wrap, op.operands)
     (_, rows, depth), (_, columns, other_depth) = dims.side(0, lhs.rank), dims.side(1, rhs.rank)
     (a, flip_a), (b, flip_b) = _matrix(lhs, rows, depth), _matrix(rhs, other_depth, columns)

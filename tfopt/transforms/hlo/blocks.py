@@ -156,8 +156,7 @@ class _Plan:
         for op in reversed(waiting):
             op.detach()
             last.parent.insert_op_after(op, last)
-        emitter = Emitter(InsertPoint.after(last))
-        emitter.location = last.location
+        emitter = Emitter(InsertPoint.after(last), last)
         blanks = [lax.zeros(emitter, op.spec.shape, op.spec.dtype) for op in self._outputs]
         results = lax.fori_loop(
             emitter, self.count, lambda *state: self._step(emitter, *state), blanks

@@ -71,8 +71,7 @@ def _is_cheap(op: hlo.Branch) -> bool:
 
 
 def _select(op: hlo.Branch) -> None:
-    emitter = Emitter(InsertPoint.before(op))
-    emitter.location = op.location
+    emitter = Emitter.before(op)
     *earlier, results = [list(map(emitter.wrap, splice(region, op))) for region in op.regions]
     selector = emitter.wrap(op.operands[0])
     for index, values in enumerate(earlier):

@@ -57,8 +57,7 @@ class ExpansionPass(TensorPass):
     def _expand(self, op: hlo.HloOp) -> list[Operation] | None:
         """The ops that replace `op`, if an expansion applies."""
         for expansion in filter(None, map(self.EXPANSIONS.get, type(op).__mro__)):
-            emitter, previous = Emitter(InsertPoint.before(op)), op.prev_op
-            emitter.location = op.location
+            emitter, previous = Emitter.before(op), op.prev_op
             scope = {value: emitter.wrap(value) for value in needs(op)}
             params = Tracer(emitter, scope).params(op)
             offered = {**params, "params": params, "op": op, "builder": emitter}

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
-from xdsl.rewriter import InsertPoint
 
 from tfopt.dialects import hlo
 from tfopt.semantics import lax
@@ -63,8 +62,7 @@ def _roll(op: hlo.Concatenate, earlier: Mapping[SSAValue, _Roll]) -> _Roll | Non
 
 def _share(rolls: Mapping[Operation, _Roll]) -> None:
     first = next(iter(rolls))
-    emitter = Emitter(InsertPoint.before(first))
-    emitter.location = first.location
+    emitter = Emitter.before(first)
     wrapped = grid = emitter.wrap(rolls[first].grid)
     by_axis = list(zip(*(roll.shifts for roll in rolls.values()), strict=True))
     lows = [-min(0, *shifts) for shifts in by_axis]

@@ -71,8 +71,7 @@ def _bring_together(first: Operation, second: Operation) -> bool:
 
 def _merge(*ops: hlo.Reduce) -> hlo.Reduce:
     combine = lax.applying(*(combiner for op in ops for combiner in op.combiners or ()))
-    emitter = Emitter(InsertPoint.before(ops[0]))
-    emitter.location = ops[0].location
+    emitter = Emitter.before(ops[0])
     tensors = [x for op in ops for x in op.operands[: len(op.results)]]
     initial = [x for op in ops for x in op.operands[len(op.results) :]]
     operands, dimensions = map(emitter.wrap, tensors + initial), ops[0].params["dimensions"]

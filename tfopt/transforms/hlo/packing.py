@@ -149,8 +149,7 @@ def _pack_weights(
     )
     if not (panels and panels.moves_data):
         return
-    outside = Emitter(InsertPoint.before(place))
-    outside.location = fusion.location
+    outside = Emitter(InsertPoint.before(place), fusion)
     if array is not None:
         if (key := (source, panels, place.parent)) not in constants:
             constants[key] = outside.constant(panels.pack(Evaluator().constant(array)).value)

@@ -12,7 +12,7 @@ from typing import ClassVar, NamedTuple, TypeGuard
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
-from xdsl.rewriter import InsertPoint, Rewriter
+from xdsl.rewriter import Rewriter
 
 from tfopt.dialects import hlo
 from tfopt.dialects.base import constant_value
@@ -71,7 +71,7 @@ def _applies_to(op: object) -> TypeGuard[hlo.Convolution]:
     return (
         1 < math.prod(window.base_dilation for window in windows) <= _MOST_PHASES
         and all(window.stride == window.dilation == 1 for window in windows)
-        and params["dimension_numbers"] == _features_last(image.rank)
+        and params["dimension_numbers"] == hlo.ConvolutionDimensions.features_last(image.rank)
         and params["batch_group_count"] == 1
         and not any(params.get("window_reversal", ()))
         and image.dtype == filters.dtype == op.spec.dtype
@@ -80,14 +80,8 @@ def _applies_to(op: object) -> TypeGuard[hlo.Convolution]:
     )
 
 
-def _features_last(rank: int) -> hlo.ConvolutionDimensions:
-    image = 0, rank - 1, *range(1, rank - 1)
-    return hlo.ConvolutionDimensions(image, (rank - 1, rank - 2, *range(rank - 2)), image)
-
-
 def _convolve(op: hlo.Convolution) -> Tensor:
-    emitter = Emitter(InsertPoint.before(op))
-    emitter.location = op.location
+    emitter = Emitter.before(op)
     image, filters = map(emitter.wrap, op.operands)
     known, (batch, *area, outputs) = constant_value(filters.value), op.spec.shape
     windows = op.windows(filters.shape, op.params)

@@ -84,7 +84,7 @@ def _multiply_all_steps(dot: hlo.DotGeneral, side: int, source: Operation, axis:
     """The operand on `side` is a step along `axis`, which `source` takes from a sequence."""
     step, weights, loop = dot.operands[side], dot.operands[1 - side], dot.parent_op()
     assert loop
-    outside, inside = _emitter(InsertPoint.before(loop), dot), _emitter_before(dot)
+    outside, inside = Emitter(InsertPoint.before(loop), dot), Emitter.before(dot)
     sequence = outside.wrap(source.operands[0])
     shape = sequence.shape[axis], *Spec.of(step).shape
     order = sorted(range(sequence.rank), key=lambda d: d != axis)
@@ -112,7 +112,7 @@ def _put_weights_right(dot: hlo.DotGeneral) -> None:
     is_vector = Spec.of(vector).size == _depth(dot) < Spec.of(matrix).size
     if is_vector and _is_outside(matrix, dot) and Spec.of(matrix).size >= _SMALLEST_MATRIX:
         remarks.fired("weights-right", dot)
-        wrap = _emitter_before(dot).wrap
+        wrap = Emitter.before(dot).wrap
         swapped = _dot(dot, wrap(vector), wrap(matrix), dims[3], dims[2])
         Rewriter.replace_op(dot, [], [lax.reshape(swapped, dot.spec.shape).value])
 
@@ -174,7 +174,7 @@ def _sums(loop: hlo.While) -> Iterator[tuple[int, hlo.DotGeneral]]:
 def _sink(loop: hlo.While, trips: int, sums: Sequence[tuple[int, hlo.DotGeneral]]) -> None:
     """The factors of trips that are not made stay zero, and add nothing."""
     body, end = loop.body.block, terminator(loop.body.block)
-    before, inside = _emitter_before(loop), _emitter(InsertPoint.before(end), loop)
+    before, inside = Emitter.before(loop), Emitter(InsertPoint.before(end), loop)
     factors = list(dict.fromkeys(x for _, dot in sums for x in dot.operands))
     blanks = [lax.zeros(before, (), "int32")]
     blanks += [lax.zeros(before, (trips, *x.shape), x.dtype) for x in map(Spec.of, factors)]
@@ -191,7 +191,7 @@ def _sink(loop: hlo.While, trips: int, sums: Sequence[tuple[int, hlo.DotGeneral]
     results: list[SSAValue] = [x.value for x in before.insert(longer)]
     stacked = dict(zip(factors, results[-len(factors) :], strict=True))
     for index, dot in sums:
-        after, dims = _emitter(InsertPoint.before(loop), dot), dot.dot_dimension_numbers.data
+        after, dims = Emitter(InsertPoint.before(loop), dot), dot.dot_dimension_numbers.data
         lhs, rhs = (after.wrap(stacked[x]) for x in dot.operands)
         lhs_axes, rhs_axes = ([0, *(d + 1 for d in axes)] for axes in dims[2:])
         product = _dot(dot, lhs, rhs, lhs_axes, rhs_axes)
@@ -223,14 +223,4 @@ def _dot(
     like: hlo.DotGeneral, lhs: Tensor, rhs: Tensor, lhs_axes: Sequence[int], rhs_axes: Sequence[int]
 ) -> Tensor:
     dims = hlo.DotDimensions((), (), tuple(lhs_axes), tuple(rhs_axes))
-    return lhs.apply(hlo.DotGeneral, rhs, dot_dimension_numbers=dims, dtype=like.spec.dtype)
-
-
-def _emitter(point: InsertPoint, origin: Operation) -> Emitter:
-    emitter = Emitter(point)
-    emitter.location = origin.location
-    return emitter
-
-
-def _emitter_before(op: Operation) -> Emitter:
-    return _emitter(InsertPoint.before(op), op)
+    return lax.dot_general(lhs, rhs, dims, like.spec.dtype)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
 from xdsl.ir import Operation
 
 from tfopt.dialects import hlo
@@ -44,20 +43,19 @@ def _split(
         shape = (*x.shape[:axis], count, block, *x.shape[axis + 1 :])
         return lax.reshape(part(x, axis, slice(depth - rest)), shape)
 
-    batches = (
+    lhs_batch, rhs_batch = (
         (axis, *(d + (d > axis) for d in others))
         for axis, others in zip((left, right), dims[:2], strict=True)
     )
-    blocked = hlo.DotDimensions(*batches, (left + 1,), (right + 1,))
-    total = lax.reduce(hlo.Add, _dot(cut(lhs, left), cut(rhs, right), blocked, result.dtype), [0])
+    blocked = hlo.DotDimensions(lhs_batch, rhs_batch, (left + 1,), (right + 1,))
+    partial = lax.dot_general(cut(lhs, left), cut(rhs, right), blocked, result.dtype)
+    total = lax.reduce(hlo.Add, partial, [0])
     if not rest:
         return total
     tail = slice(depth - rest, None)
-    return total + _dot(part(lhs, left, tail), part(rhs, right, tail), dims, result.dtype)
-
-
-def _dot(lhs: Tensor, rhs: Tensor, dims: hlo.DotDimensions, dtype: np.dtype) -> Tensor:
-    return lhs.apply(hlo.DotGeneral, rhs, dot_dimension_numbers=dims, dtype=dtype)
+    return total + lax.dot_general(
+        part(lhs, left, tail), part(rhs, right, tail), dims, result.dtype
+    )
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from xdsl.dialects.func import FuncOp
-from xdsl.rewriter import InsertPoint, Rewriter
+from xdsl.rewriter import Rewriter
 
 from tfopt.dialects import hlo
 from tfopt.dialects.types import Spec
@@ -48,8 +48,7 @@ def _identity(combiner: type[hlo.HloOp], x: Tensor) -> Tensor:
 
 
 def _split(op: hlo.Reduce, cut: Cut) -> None:
-    emitter, combiners = Emitter(InsertPoint.before(op)), op.combiners or ()
-    emitter.location = op.location
+    emitter, combiners = Emitter.before(op), op.combiners or ()
     operands, combine = list(map(emitter.wrap, op.operands)), [lax.applying(*combiners)]
     tensors, initial = operands[: len(combiners)], operands[len(combiners) :]
     shape, dimensions = cut.of(tensors[0].shape), op.params["dimensions"]

@@ -13,7 +13,7 @@ from typing import ClassVar, TypeGuard
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
-from xdsl.rewriter import InsertPoint, Rewriter
+from xdsl.rewriter import Rewriter
 
 from tfopt import targets
 from tfopt.dialects import hlo
@@ -162,8 +162,7 @@ def _best_plan(op: hlo.Convolution, target: targets.Target, any_batch: bool) -> 
 
 
 def _convolve(op: hlo.Convolution, plan: _Plan) -> Tensor:
-    emitter = Emitter(InsertPoint.before(op))
-    emitter.location = op.location
+    emitter = Emitter.before(op)
     image, filters = map(emitter.wrap, op.operands)
     (batch, *area, outputs), inputs = op.spec.shape, image.shape[-1]
     (down, across), (tall, wide) = map(_Method.tiles, plan, area), (m.span for m in plan)
@@ -187,7 +186,7 @@ def _convolve(op: hlo.Convolution, plan: _Plan) -> Tensor:
 
     dims = hlo.DotDimensions((0, 1), (0, 1), (3,), (2,))
     tiles = lax.reshape(tiles, (tall, wide, batch * down * across, inputs))
-    products = tiles.apply(hlo.DotGeneral, weights, dot_dimension_numbers=dims, dtype=image.dtype)
+    products = lax.dot_general(tiles, weights, dims, image.dtype)
 
     products = lax.reshape(products, (tall, wide, batch, down, across, outputs))
     products = lax.transpose(products, np.argsort(_POINTS_FIRST).tolist())
