@@ -65,8 +65,7 @@ def _typed(key: str, value: Any) -> int | tuple[Any, ...]:
         is_list = isinstance(names, list | tuple) and all(isinstance(x, str) for x in names)
         require(is_list, f"option {key!r} must list names of ops, not {value!r}")
         return tuple(names)
-    require(
-        isinstance(value, Real) and value == value // 1,
-        f"option {key!r} must be an integer, not {value!r}",
-    )
+    is_whole = isinstance(value, Real) and value == value // 1
+    is_mistaken = key == "memory_budget" and isinstance(value, bool)  # it is no switch
+    require(is_whole and not is_mistaken, f"option {key!r} must be an integer, not {value!r}")
     return int(value)
