@@ -5,8 +5,12 @@ import pytest
 from support import after, assert_close, assert_identical, op_names, random_array, traced
 
 import tfopt
+from tfopt.backends import cpu
+from tfopt.dialects import hlo
 from tfopt.dialects.hlo.winograd import FEATURES_LAST
+from tfopt.formats import mlir
 from tfopt.semantics import lax
+from tfopt.transforms.passes import run_passes
 
 CASES = {  # the image, the output features, the padding, and whether the filters are constant
     "whole tiles": ((1, 16, 12, 64), 64, [(1, 1), (1, 1)], True),
@@ -57,3 +61,24 @@ def test_an_overflow_inside_it_does_not_show():
 def test_threads_change_no_bit():
     module, x, w = layer("small tiles")
     assert_identical(*(tfopt.compile(module, threads=n)(x, w) for n in (1, 2)))
+
+
+@pytest.mark.parametrize("last", ["winograd", "assign-buffers"])
+def test_a_saved_module_resumes(last):
+    module, x, w = layer("whole tiles")
+    expected, passes = tfopt.interpret(module)(x, w), cpu.pipeline("cpu")
+    run_passes(passes[: [step.name for step in passes].index(last) + 1], module)
+    assert "hlo.mend_convolution" in op_names(module)
+    assert_close(tfopt.compile(mlir.parse(mlir.show(module)))(x, w), expected)
+
+
+@pytest.mark.parametrize(
+    "apply",
+    [
+        lambda x: x.apply(hlo.MendConvolution, x, x),
+        lambda x: x.apply(hlo.BlockTransform, dimension=0, stride=1, matrix=np.eye(1, 1, 0, "f2")),
+    ],
+)
+def test_its_ops_refuse_narrow_floats(apply):
+    with pytest.raises(tfopt.Error, match="takes float32 or float64, not float16"):
+        traced(lambda x: [apply(x)], random_array((1, 1, 1, 1), "float16"))

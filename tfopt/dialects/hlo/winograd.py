@@ -12,10 +12,14 @@ from tfopt.dialects.hlo.base import HloOp, require_dimensions, require_same_dtyp
 from tfopt.dialects.hlo.contractions import Contraction, Convolution
 from tfopt.dialects.hlo.dimensions import ConvolutionDimensions
 from tfopt.dialects.hlo.window import Window
-from tfopt.dialects.types import Spec, require_kind
+from tfopt.dialects.types import Spec
 from tfopt.errors import require
 
 FEATURES_LAST = ConvolutionDimensions.features_last(4)
+
+
+def _require_wide_floats(x: Spec) -> None:
+    require(x.dtype in (np.float32, np.float64), f"takes float32 or float64, not {x.dtype}")
 
 
 @irdl_op_definition
@@ -33,7 +37,7 @@ class BlockTransform(HloOp):
 
     @classmethod
     def rule(cls, x: Spec, *, dimension: int, stride: int, matrix: np.ndarray) -> Spec:
-        require_kind(x.dtype, "f")
+        _require_wide_floats(x)
         require_dimensions([dimension], x.rank, "dim")
         require(stride > 0, "its stride must be positive")
         is_matrix = matrix.ndim == 2 and matrix.size and matrix.any(axis=1).all()
@@ -65,7 +69,7 @@ class MendConvolution(Contraction):
     @classmethod
     def rule(cls, image: Spec, filters: Spec, estimate: Spec) -> Spec:
         require_same_dtype(image, filters, estimate)
-        require_kind(image.dtype, "f")
+        _require_wide_floats(image)
         (result,) = Convolution.infer([image, filters], {**cls.CONVOLUTION, "dtype": image.dtype})
         require(estimate == result, f"the estimate must be {result}, not {estimate}")
         return result

@@ -37,7 +37,7 @@ def _promote(*operands: Tensor, op: hlo.Promoting, params: Params) -> list[Tenso
 
 
 def _unify_dtypes(
-    lhs: Tensor, rhs: Tensor, *, op: hlo.Contraction, params: Params
+    lhs: Tensor, rhs: Tensor, *_: Tensor, op: hlo.Contraction, params: Params
 ) -> Tensor | None:
     if lhs.dtype == rhs.dtype:
         return None
@@ -140,8 +140,7 @@ class _Spreader(Emitter):
 
 
 def inline_map(*operands: Tensor, op: hlo.Map) -> Tensor:
-    spreader = _Spreader(InsertPoint.before(op))
-    spreader.location = op.location
+    spreader = _Spreader(InsertPoint.before(op), op)
     body = Tracer(spreader, {value: spreader.wrap(value) for value in captured(op)})
     scalars = [Tensor(spreader, x.value, Spec(x.dtype, ())) for x in operands]
     (result,) = body.function(op.body.block)(*scalars)

@@ -53,9 +53,8 @@ def _split(
     if not rest:
         return total
     tail = slice(depth - rest, None)
-    return total + lax.dot_general(
-        part(lhs, left, tail), part(rhs, right, tail), dims, result.dtype
-    )
+    lhs, rhs = part(lhs, left, tail), part(rhs, right, tail)
+    return total + lax.dot_general(lhs, rhs, dims, result.dtype)
 
 
 @dataclass(frozen=True)
