@@ -156,6 +156,7 @@ def test_the_cache_never_serves_an_earlier_definition(tmp_path, monkeypatch):
         ({"attributes": {"k": None}}, "attribute 'k' must be"),
         ({"shape": lambda x: 3}, "shape rule of Mine: it must give a tuple of sizes, not 3"),
         ({"lowering": lambda x: x[0]}, r"lowering of Mine: 'y' must be float32\[2, 3\], but"),
+        ({"dtypes": "f"}, "dtypes must be a dictionary"),
         ({"lowering": lambda x: None}, "lowering of Mine: it gave a NoneType"),
         ({"lowering": None, "kernel": np.float64}, "node 'mine'.*kernel of Mine: 'y' must be"),
         ({"lowering": None, "c_function": "f", "c_arguments": min}, "needs one real dtype"),
@@ -165,6 +166,56 @@ def test_a_mistake_names_the_op(changes, message):
     facts = {"name": "Mine", "signature": "x: T -> y: T", "shape": lambda x: x, "lowering": abs}
     with pytest.raises(tfopt.Error, match=message):
         tfopt.compile(model(define_op(**facts | changes)))(X)
+
+
+def lowered(function):
+    """Of X, as the interpreter computes it."""
+    results = []
+    g, mine = Graph(), scaled({"lowering": lambda x: results.append(function(x)) or x})
+    tfopt.interpret(g.module({"y": g.op(mine, g.placeholder("x", np.float32, X.shape))}))(X)
+    return results[-1].value
+
+
+@pytest.mark.parametrize(
+    "function, expected",
+    [
+        (lambda x: X[0] * x**2, X[0] * X**2),
+        (lambda x: lax.maximum(0, x), np.maximum(0, X)),
+        (lambda x: lax.select(x > 0, 0.5, x), np.where(X > 0, 0.5, X)),
+        (lambda x: lax.pad(x, 7, [(0, 0), (1, 0)]), np.insert(X, 0, 7, axis=1)),
+        (lambda x: lax.dot(x, X, -1, -1), X @ X.T),
+        (lambda x: lax.transpose(x, [-1, 0]), X.T),
+        (lambda x: lax.concatenate([X, lax.reverse(x, [-1])], -2), np.vstack([X, X[:, ::-1]])),
+        (lambda x: lax.dynamic_slice(x, [1, 1], [1, 2]), X[1:, 1:]),
+        (lambda x: lax.dynamic_update_slice(x, X[:1], [1, 0]), X[[0, 0]]),
+        (lambda x: lax.reduce_min(lax.reshape(x, [3, 2]), [0]), X.reshape(3, 2).min(0)),
+    ],
+)
+def test_lax_takes_numbers_arrays_and_negative_axes(function, expected):
+    np.testing.assert_array_equal(lowered(function), expected, strict=True)
+
+
+@pytest.mark.parametrize(
+    "function, message",
+    [
+        (lambda x: lax.reduce_sum(x, [2]), "axis 2 is out of range"),
+        (lambda x: lax.reduce_sum(x, None), "expected a list of integers"),
+        (lambda x: lax.transpose(x, [0, 0]), "an axis is repeated"),
+        (lambda x: lax.transpose(x, [0]), "not an order of 2 axes"),
+        (lambda x: lax.pad(x, 0, [(0, 0)]), "edges must be 2 pairs"),
+        (lambda x: lax.select(x > 0, 2.0, 3.0), "expected a tensor among"),
+        (lambda x: lax.exp(2.0), "expected a tensor"),
+        (lambda x: lax.convert(x, "real"), "'real' is not a dtype"),
+        (lambda x: lax.convert(x, "int32") * 0.5, "0.5 cannot be int32"),
+        (lambda x: lax.convert(x, "int8") + 300, "300 cannot be int8"),
+        (lambda x: x + np.ones(5), "do not broadcast"),
+        (lambda x: x == 0, "use the methods eq and ne"),
+        (lambda x: x[::-1], "a slice must go forwards"),
+    ],
+)
+def test_a_mistake_in_a_lowering_gives_no_answer(function, message):
+    with pytest.raises(tfopt.Error, match=f"the lowering of Scaled: .*{message}"):
+        lowered(function)
 
 
 def test_mistakes_with_c_functions():

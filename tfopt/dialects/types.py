@@ -1,5 +1,6 @@
 """xDSL's types as NumPy dtypes and tuples, and back."""
 
+import contextlib
 import functools
 import importlib
 import math
@@ -167,6 +168,30 @@ def bit_width(dtype: np.dtype) -> int:
 def require_kind(dtype: np.dtype, kinds: str) -> None:
     if kind(dtype) not in kinds:
         raise Error(f"takes {' or '.join(_KIND_NAMES[k] for k in kinds)} values, not {dtype}")
+
+
+def as_dtype(given: Any) -> np.dtype:
+    """The dtype that a user means, in the machine's byte order."""
+    try:
+        dtype = np.dtype(given).newbyteorder("=")
+    except (TypeError, ValueError):
+        raise Error(f"{given!r} is not a dtype") from None
+    require(given is not None, "it needs a dtype")
+    dtype = STRING if dtype.kind in "SU" else dtype
+    require(is_bfloat16(dtype) or dtype in _ELEMENT_TYPES, f"no tensor can hold {dtype}")
+    return dtype
+
+
+def as_array(numbers: Any, dtype: np.dtype) -> np.ndarray:
+    """Floats may be rounded, but not to integers."""
+    given = np.asarray(numbers)
+    fits = isinstance(numbers, int) or dtype.hasobject or kind(given.dtype) in "biufc"
+    if kind(given.dtype) in "fc" and kind(dtype) in "biu":
+        fits = np.isfinite(given).all() and (given == np.round(np.real(given))).all()
+    if fits:
+        with contextlib.suppress(OverflowError, TypeError):
+            return np.asarray(numbers, dtype)
+    raise Error(f"{numbers!r} cannot be {dtype}")
 
 
 def element_type(dtype: np.dtype) -> Attribute:

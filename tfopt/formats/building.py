@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,15 @@ from tfopt.dialects.base import name_of, named
 from tfopt.dialects.graph import CONTROL, ops
 from tfopt.dialects.graph.row import FIXED_DTYPES, Slot
 from tfopt.dialects.graph.structure import covering, require_like
-from tfopt.dialects.types import STRING, dtype_of, element_type, kind, shape_of, tensor_type
+from tfopt.dialects.types import (
+    STRING,
+    as_dtype,
+    dtype_of,
+    element_type,
+    kind,
+    shape_of,
+    tensor_type,
+)
 from tfopt.errors import Error, require, unknown, within
 from tfopt.runtime.signature import Shape, compatible, show
 
@@ -58,9 +67,8 @@ class _Operand:
         return self._graph._product(other, self)
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, _Operand):  # or `x == 0` would quietly be a constant False
-            raise Error("== does not compare tensors; use the op Equal")
-        return self is other
+        """Refused, or it would quietly be a constant False."""
+        raise Error("== and != do not compare tensors; use the op Equal or NotEqual")
 
     __hash__ = object.__hash__
 
@@ -142,11 +150,13 @@ class Graph:
         with within(f"placeholder {name!r}"):
             is_shape = shape is None or (
                 isinstance(shape, Sequence)
-                and all(n is None or (isinstance(n, int | np.integer) and n >= 0) for n in shape)
+                and all(
+                    n is None or (isinstance(n, Integral) and 0 <= int(n) < 2**63) for n in shape
+                )
             )
             require(is_shape, f"its shape must list sizes or None, not {shape!r}")
             sizes = shape if shape is None else tuple(n if n is None else int(n) for n in shape)
-            type, block = tensor_type(element_type(_dtype(dtype)), sizes), self._scopes[0].block
+            type, block = tensor_type(element_type(as_dtype(dtype)), sizes), self._scopes[0].block
             self._inputs.append(f"{self._claim(name)}:0")
         return Value(self, block.insert_arg(type, len(block.args)))
 
@@ -181,6 +191,9 @@ class Graph:
             raise Error(f"expected the name or the class of an op, not {op!r}")
         with within(made.name.removeprefix("graph.")):
             values = self._operands(made.ROW.slots_for(len(inputs)), inputs)
+            known = {*made.ROW.attributes, *made.ROW.result_dtypes}
+            for key in attributes.keys() - known - made.ROW.implied_attributes:
+                raise unknown("attribute", key, known)
             params = {
                 key: _attribute(x, made.ROW.attributes.get(key)) for key, x in attributes.items()
             }
@@ -207,6 +220,7 @@ class Graph:
         """Run one of two functions, which give a tensor each, as many tensors, or None."""
         with within("cond"):
             selector = self._tensor(condition)._value
+            _require_condition([selector.type])
             first, a, is_single = self._region(then, [])
             second, b, _ = self._region(otherwise, [], a)
             require_like("the second function must give", a, b)
@@ -237,7 +251,7 @@ class Graph:
                 step.block.drop_all_references()
                 self._names = names | {name.removesuffix(":0") for name in self._inputs}
             test, given, _ = self._region(condition, types)
-            require(len(given) == 1, "its condition must give one tensor")
+            _require_condition(given)
             regions = [Region(test.block), Region(step.block)]
             op = graph.While.create(operands=first, result_types=types, regions=regions)
             return tuple(self._add(op, inner=[test, step]))
@@ -288,6 +302,8 @@ class Graph:
 
     def _tensor(self, x: Any, dtype: np.dtype | None = None) -> Value:
         if not isinstance(x, Value | Variable):
+            has_tensors = isinstance(x, list | tuple) and any(isinstance(y, _Operand) for y in x)
+            require(not has_tensors, "a list of tensors is not a tensor; give each as an input")
             return self.constant(x, dtype)
         require(x._graph is self, "a tensor belongs to another graph")
         if isinstance(x, Variable):
@@ -360,13 +376,14 @@ class Graph:
         require(name not in self._names, f"there is already a node {name!r}")
 
 
-def _dtype(dtype: Any) -> np.dtype:
-    try:
-        found = np.dtype(dtype)
-    except TypeError:
-        raise Error(f"{dtype!r} is not a dtype") from None
-    require(dtype is not None, "it needs a dtype")
-    return STRING if found.kind in "SU" else found
+def _require_condition(types: Sequence[Attribute]) -> None:
+    """TensorFlow would take any tensor, and call it true unless it is empty."""
+    is_bool = len(types) == 1 and kind(dtype_of(types[0])) == "b"
+    listed = ", ".join(map(str, types))
+    require(
+        is_bool and compatible(shape_of(types[0]), ()),
+        f"its condition must be one boolean scalar, not ({listed})",
+    )
 
 
 def _array(value: Any, dtype: Any) -> np.ndarray:
@@ -382,7 +399,7 @@ def _array(value: Any, dtype: Any) -> np.ndarray:
     if dtype is None:
         narrow = {"f": "float32", "i": "int32", "c": "complex64"}.get(array.dtype.kind, array.dtype)
         dtype = array.dtype if isinstance(value, np.ndarray | np.generic) else narrow
-    source, wanted = kind(array.dtype), _dtype(dtype)
+    source, wanted = kind(array.dtype), as_dtype(dtype)
     allowed = {"b": "b", "i": "iufc", "u": "iufc", "f": "fc", "c": "c", "O": "O"}.get(source, "")
     require(
         not array.size or kind(wanted) in allowed, f"a constant of {array.dtype} cannot be {wanted}"
@@ -401,4 +418,4 @@ def _attribute(value: Any, default: Any) -> Any:
     if wanted is graph.ShapeAttr and isinstance(value, Sequence | None):
         return graph.ShapeAttr(value if value is None else tuple(value))
     is_dtype = isinstance(value, type) or (isinstance(value, str) and wanted is not str)
-    return _dtype(value) if is_dtype else value
+    return as_dtype(value) if is_dtype else value

@@ -15,7 +15,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from tfopt.dialects import hlo
-from tfopt.dialects.types import Spec
+from tfopt.dialects.types import Spec, as_array
 from tfopt.errors import Error, require
 from tfopt.semantics import reference
 
@@ -26,7 +26,11 @@ Function = Callable[..., Sequence["Tensor"]]
 def _operator(
     op: type[hlo.HloOp], reflected: bool = False, **params: Any
 ) -> Callable[..., "Tensor"]:
-    return lambda x, y: x.builder.elementwise(op, *((y, x) if reflected else (x, y)), **params)
+    def apply(x: "Tensor", y: Any) -> "Tensor":
+        pair = x, x.operand(y)
+        return x.builder.elementwise(op, *(pair[::-1] if reflected else pair), **params)
+
+    return apply
 
 
 def _comparison(direction: str) -> Callable[..., "Tensor"]:
@@ -54,7 +58,11 @@ class Tensor:
         return self.spec.rank
 
     def apply(self, op: type[hlo.HloOp], *others: "Tensor", **params: Any) -> "Tensor":
-        return self.builder.apply(op, self, *others, **params)
+        return self.builder.apply(op, self, *map(self.operand, others), **params)
+
+    def operand(self, x: Any) -> "Tensor":
+        """A tensor as it is, or numbers in this one's dtype."""
+        return x if isinstance(x, Tensor) else self.builder.constant(as_array(x, self.dtype))
 
     def scalar(self, number: Any) -> "Tensor":
         """A number of this tensor's dtype."""
@@ -71,12 +79,20 @@ class Tensor:
     __sub__, __rsub__ = _operator(hlo.Subtract), _operator(hlo.Subtract, reflected=True)
     __mul__, __rmul__ = _operator(hlo.Multiply), _operator(hlo.Multiply, reflected=True)
     __truediv__, __rtruediv__ = _operator(hlo.Divide), _operator(hlo.Divide, reflected=True)
+    __pow__, __rpow__ = _operator(hlo.Power), _operator(hlo.Power, reflected=True)
     __mod__ = _operator(hlo.Remainder)  # has the sign of the dividend, unlike Python's
     __and__, __or__, __xor__ = _operator(hlo.And), _operator(hlo.Or), _operator(hlo.Xor)
     __lshift__, __rshift__ = _operator(hlo.ShiftLeft), _operator(hlo.ShiftRightLogical)
     __lt__, __le__ = _comparison("LT"), _comparison("LE")
     __gt__, __ge__ = _comparison("GT"), _comparison("GE")
     eq, ne = _comparison("EQ"), _comparison("NE")
+    __array_ufunc__ = None  # so that NumPy leaves `array + tensor` to us
+    __hash__ = object.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, int | float):  # or `x == 0` would quietly be False
+            raise Error("== and != do not compare tensors; use the methods eq and ne")
+        return self is other
 
     def __neg__(self) -> "Tensor":
         return self.apply(hlo.Negate)
@@ -94,6 +110,7 @@ class Tensor:
         keys[at : at + 1] = [slice(None)] * (self.rank - len(keys) + (... in keys))
         picked = [range(size)[k] for k, size in zip(keys, self.shape, strict=True)]
         ranges = [r if isinstance(r, range) else range(r, r + 1) for r in picked]
+        require(all(r.step > 0 for r in ranges), "a slice must go forwards; use reverse")
         x, shape = self, np.broadcast_to(0, self.shape)[key].shape
         if tuple(map(len, ranges)) != self.shape:
             x = x.apply(
@@ -140,7 +157,11 @@ class Builder(ABC):
         """Apply `op` after broadcasting. Numbers take the dtype of the last tensor."""
         like = next(x for x in reversed(operands) if isinstance(x, Tensor))
         tensors = [x if isinstance(x, Tensor) else like.scalar(x) for x in operands]
-        shape = np.broadcast_shapes(*(x.shape for x in tensors))
+        try:
+            shape = np.broadcast_shapes(*(x.shape for x in tensors))
+        except ValueError:
+            listed = " and ".join(str(x.spec) for x in tensors)
+            raise Error(f"{listed} do not broadcast") from None
         return self.apply(op, *(x.broadcast_to(shape) for x in tensors), **params)
 
 

@@ -67,6 +67,8 @@ def define_op(
         code = c_arguments or lowering or kernel
         if not (callable(shape) and callable(code)):
             raise Error("shape, and lowering, kernel or c_arguments, must be functions")
+        for role, given in (("attributes", attributes), ("dtypes", dtypes)):
+            require(isinstance(given, Mapping | None), f"{role} must be a dictionary")
         inputs, outputs = _slots(signature)
         parts = name, inputs, outputs, shape, code, dict(attributes or {}), dict(dtypes or {})
         op = _Lowered(*parts) if lowering else _Hosted(*parts) if kernel else _InC(*parts)
