@@ -24,6 +24,7 @@ from tfopt.passes import (
     Pass,
     Rule,
     RulePass,
+    Splat,
     after,
     before,
     hlo,
@@ -146,6 +147,24 @@ def test_the_check_passes_a_true_rule_and_catches_others():
         check_rewrite(zero, model())
 
 
+def test_a_number_in_a_replacement_suits_its_op_and_not_the_result():
+    g = Graph()
+    module = g.module({"y": g.op("Sum", g.placeholder("x", np.float32, (3, 1)) * 2, 1) > 1})
+    old = Op(ops.Greater, Op(ops.Sum, Op(ops.Mul, "x", Splat("c")), 1), 1)
+    new = Op(ops.Less, 1, Op(ops.Sum, Op(ops.Mul, "c", "x"), 1))
+    assert check_rewrite(Rule("mirror", old, new, EXACT), module).compared
+
+
+@pytest.mark.parametrize(
+    "op, attributes", [(ops.LeakyRelu, {"alpha": 0.1}), (ops.Squeeze, {"squeeze_dims": [0]})]
+)
+def test_attributes_match_as_they_were_written(op, attributes):
+    g = Graph()
+    module = g.module({"y": g.op(op, g.placeholder("x", np.float32, None), **attributes)})
+    drop = Rule("drop", Op(op, "x", **attributes), "x", EXACT)
+    assert op.name not in op_names(run(module, drop))
+
+
 def test_a_plain_pattern_is_a_step():
     class DropAbs(RewritePattern):
         LEVEL = DEFAULT
@@ -171,6 +190,10 @@ def neg(new, level=EXACT, **keywords):
     return Rule("mine", Op(ops.Neg, "x"), new, level, **keywords)
 
 
+def a_pass(**methods):
+    return type("Mine", (Pass,), {"name": "mine", "__module__": __name__, **methods})
+
+
 @pytest.mark.parametrize(
     "step, message",
     [
@@ -183,6 +206,14 @@ def neg(new, level=EXACT, **keywords):
         (lambda: neg("x", {"real": EXACT}), "rule mine: 'real' must be letters"),
         (lambda: Rule("mine", "x", "x", EXACT), "rule mine: it must match an Op"),
         (lambda: Rule("mine", Op(ops.Neg, "x", k=1), "x", EXACT), "mine.*unknown attribute"),
+        (lambda: Rule("mine", Op(ops.Sum, "x"), "x", EXACT), "mine: graph.Sum: takes .* has 1"),
+        (lambda: Rule("mine", Op(hlo.Abs, Op(hlo.Add, "x")), "x", EXACT), "add: cannot take 1"),
+        (lambda: neg(lambda x: [x, x]), "rule mine on Neg: it must give 1 result"),
+        (lambda: Rule("mine", Op(ops.Sum, "x", [0]), "x", EXACT), r"mine: \[0\] is not a term"),
+        (lambda: neg(Op(ops.Sum, "x", 0.5)), "rule mine on Neg: 0.5 cannot be int32"),
+        (lambda: a_pass(), "Mine: a Pass needs a method run"),
+        (lambda: a_pass(run=lambda _, module: module.clone()), "pass mine: .*in place"),
+        (lambda: a_pass(run=print, __init__=lambda _, k: None), "Mine: .*'k'; give an instance"),
         (lambda: Op("Neg", "x"), "Op takes an op's class"),
         (lambda: type("Mine", (Pass,), {}), "Mine: a pass needs a name"),
         (lambda: type("Mine", (RulePass,), {"name": "mine"}), "Mine: its RULES must be"),
@@ -270,6 +301,8 @@ def test_load_serves_one_command(saved, tmp_path, capsys):
     "source, message",
     [
         (None, "cannot read it"),
+        ("def f(:", "it is not valid Python"),
+        (PLUGIN.replace('name = "wrong"', 'name = "a b"'), "'a b' cannot be the name of a pass"),
         ("OPTIMIZERS = 1", "OPTIMIZERS must be a list"),
         (PLUGIN.replace('name = "wrong"', 'name = "cse"'), "there is already a pass cse"),
     ],
@@ -279,6 +312,13 @@ def test_a_bad_file_is_named(source, message, tmp_path, capsys):
         (tmp_path / "mine.py").write_text(source)
     assert opt.main(["--load", f"{tmp_path}/mine.py", "--prune", str(EXAMPLES / "swish.mlir")]) == 1
     assert f"mine.py: {message}" in capsys.readouterr().err
+
+
+def test_a_file_imports_its_neighbours_and_takes_no_flag(tmp_path, capsys):
+    (tmp_path / "neighbour.py").write_text(PLUGIN.replace('name = "wrong"', 'name = "remarks"'))
+    (tmp_path / "mine.py").write_text("from neighbour import *")
+    assert opt.main(["--load", f"{tmp_path}/mine.py", str(EXAMPLES / "swish.mlir")]) == 1
+    assert "--remarks is a flag already" in capsys.readouterr().err
 
 
 def test_the_example_works_through_every_command(own_ops, tmp_path, capsys):

@@ -43,6 +43,7 @@ def run(
     """A copy of `module` after the steps. A string is a pipeline, as `tfopt -p` takes it."""
     require_module(module)
     Numerics.named(numerics)
+    targets.named(target)
     passes = [as_pass(_checked(step), numerics=numerics, target=target) for step in steps]
     run_passes(passes, module := module.clone())
     return module
@@ -78,6 +79,7 @@ def blas(library: str | os.PathLike[str] | None = None) -> Placement:
 
     Without a `library`, the code calls `cblas_sgemm` and `cblas_dgemm`, for a linker to find.
     """
+    require(isinstance(library, str | os.PathLike | None), f"expected a path, not {library!r}")
     return before("assign-layouts", MatchBlas.using(library))
 
 

@@ -58,7 +58,8 @@ def _mentions_group(folder: str) -> bool:
 @contextlib.contextmanager
 def loaded(paths: Iterable[str]) -> Iterator[None]:
     """Run Python files. Inside, they are among `files()`."""
-    token = _files.set({path: _run(path) for path in dict.fromkeys(paths)})
+    distinct = {os.path.realpath(path): path for path in paths}.values()
+    token = _files.set({path: _run(path) for path in distinct})
     try:
         yield
     finally:
@@ -72,15 +73,21 @@ def files() -> Mapping[str, ModuleType]:
 def _run(path: str) -> ModuleType:
     """From its source: Python's cache of bytecode misses an edit within the same second."""
     try:
-        source = Path(path).read_bytes()
+        code = compile(Path(path).read_bytes(), path, "exec")
     except OSError as error:
         raise Error(f"{path}: cannot read it: {error.strerror}") from None
+    except (SyntaxError, ValueError) as error:
+        raise Error(f"{path}: it is not valid Python: {error}") from None
     name = f"tfopt_plugin{next(_numbers)}"
     spec = importlib.util.spec_from_file_location(name, path, loader=SourceFileLoader(name, path))
     assert spec is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)  # dataclasses look there
-    with blaming(path):
-        exec(compile(source, path, "exec"), vars(module))
+    sys.path.insert(0, folder := os.path.dirname(os.path.abspath(path)))  # as for a script
+    try:
+        with blaming(path):
+            exec(code, vars(module))
+    finally:
+        sys.path.remove(folder)
     return module
 
 

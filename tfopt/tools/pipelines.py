@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import inspect
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from xdsl.passes import ModulePass
@@ -68,6 +69,8 @@ def from_plugins() -> dict[str, type[ModulePass]]:
             is_theirs = is_pass and not kind.__module__.startswith(("tfopt.", "xdsl."))
             if is_theirs and hasattr(kind, "name"):
                 name, cause = kind.name, f"{module.__file__}: there is already a pass {kind.name}"
+                is_flag = isinstance(name, str) and re.fullmatch(r"[A-Za-z][\w-]*", name)
+                require(is_flag, f"{module.__file__}: {name!r} cannot be the name of a pass")
                 require(name not in PASSES and found.setdefault(name, kind) is kind, cause)
     return found
 

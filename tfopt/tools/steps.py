@@ -3,8 +3,8 @@
 import argparse
 from collections.abc import Iterator, Sequence
 
-from tfopt import lazy
-from tfopt.errors import Error
+from tfopt import lazy, plugins
+from tfopt.errors import Error, require
 from tfopt.transforms.passes import Pass
 
 cpu = lazy.Module("tfopt.backends.cpu")
@@ -38,6 +38,9 @@ def add_flags(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
 
 
 def parse(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> argparse.Namespace:
+    for name in pipelines.from_plugins() if plugins.files() or plugins.installed() else ():
+        is_free = f"--{name}" not in parser._option_string_actions
+        require(is_free, f"a pass cannot be called {name!r}, since --{name} is a flag already")
     return parser.parse_args([_as_pipeline(argument, parser) for argument in arguments])
 
 

@@ -81,6 +81,10 @@ def as_pass(step: Any, **shared: str) -> Pass:
     """Any kind of `Step` as a pass. `shared` sets its options of those names, if it has them."""
     if isinstance(step, type) and issubclass(step, ModulePass | RewritePattern):
         _require_whole(step)
+        try:
+            inspect.signature(step).bind()
+        except TypeError as error:
+            raise Error(f"{step.__name__}: {error}; give an instance") from None
         step = step()
     match step:
         case Custom():
@@ -106,6 +110,8 @@ def _require_whole(kind: type) -> None:
         require(not inspect.isabstract(kind), "it lacks a method that its base class needs")
         if issubclass(kind, ModulePass):
             require(isinstance(getattr(kind, "name", None), str), "a pass needs a name")
+        if issubclass(kind, Pass) and kind.apply is Pass.apply:
+            require(kind.run is not Pass.run, "a Pass needs a method run(self, module)")
         if issubclass(kind, RulePass):
             rules = getattr(kind, "RULES", None)
             are_rules = isinstance(rules, Sequence) and all(isinstance(x, Rule) for x in rules)

@@ -16,7 +16,7 @@ from tfopt import collector
 from tfopt.dialects import hlo
 from tfopt.dialects.base import name_of
 from tfopt.dialects.module import ARENA_BYTES, functions, is_on_tensors
-from tfopt.errors import within
+from tfopt.errors import require, within
 from tfopt.transforms.numerics import Numerics
 
 T = TypeVar("T")
@@ -48,7 +48,8 @@ class Pass(ModulePass):
         token = _analyses.set({})
         try:
             with within(name_of(op)):
-                self.run(op)
+                is_in_place = self.run(op) in (None, op)
+                require(is_in_place, "run must change the module in place, and return nothing")
         finally:
             _analyses.reset(token)
 

@@ -4,10 +4,12 @@
     Rule("square", Op(Power, "x", 2), lambda x: x * x, {"iu": EXACT, "f": DEFAULT})
 
 The left side is a term, as `terms.py` describes them. So is the right side, where an array makes
-a constant and a number fills the result. It can instead be a function, which asks by name for what
-the left side bound, for the root `op` and for that op's parameters. Its keyword-only parameters
-get values as they are, as all do in a graph; the others get HLO values as tensors to compute with.
-It returns a term or a tensor, a list with one for each result, or None to decline.
+a constant and a number fills the result, but as an input of a graph's op is a scalar.
+
+It can instead be a function, which asks by name for what the left side bound, for the root `op` and
+for that op's parameters. Its keyword-only parameters get values as they are, as all do in a graph;
+the others get HLO values as tensors to compute with. It returns a term or a tensor, a list with one
+for each result, or None to decline.
 
 A rule also declines if its replacement has another type than the original. In a graph, a
 replacement waits for any input that it drops, if an error or another effect could be lost with it.
@@ -38,8 +40,9 @@ from xdsl.rewriter import InsertPoint
 from tfopt import lazy
 from tfopt.dialects import graph, hlo
 from tfopt.dialects.base import TensorOp, describe
+from tfopt.dialects.graph.row import FIXED_DTYPES
 from tfopt.dialects.module import captured
-from tfopt.dialects.types import Spec, dtype_of, element_of, is_numeric, kind, shape_of
+from tfopt.dialects.types import Spec, as_array, dtype_of, element_of, is_numeric, kind, shape_of
 from tfopt.errors import Error, blame, require, unknown, within
 from tfopt.runtime.signature import compatible
 from tfopt.semantics.builders import Emitter, Tensor
@@ -57,6 +60,7 @@ __all__ = ["Constant", "Op", "Rule", "RulePass", "Splat", "Term", "apply_rules",
 Levels: TypeAlias = Numerics | Mapping[str, Numerics]
 """One level, or one for each kind of dtype that the root's first input may have: "biufc"."""
 
+_NUMBERS = Number, np.generic
 _MOST_REWRITES_PER_OP = 1000  # far more than rules that terminate need
 
 
@@ -73,6 +77,7 @@ class Rule:
         with within(f"rule {self.name}"):
             require(isinstance(self.name, str), "its first argument must be its name")
             require(isinstance(self.old, Op), f"it must match an Op(...), not {self.old!r}")
+            _require_matchable(self.old)
             require(self.when is None or callable(self.when), "its guard must be a function")
             for kinds, level in levels.items():
                 require(isinstance(level, Numerics), "its level must be EXACT, DEFAULT or FAST")
@@ -89,6 +94,23 @@ class Rule:
 
     def is_allowed(self, numerics: Numerics, dtype_kind: str) -> bool:
         return (level := self.level_for(dtype_kind)) is not None and level <= numerics
+
+
+def _require_matchable(term: Op) -> None:
+    """A pattern that leaves out an input, such as the axes of a Sum, would silently never match."""
+    count, (first, *others) = len(term.inputs), term.kinds
+    is_family = others or not hasattr(first, "name")
+    if not (is_family or any(isinstance(x, str) and x.startswith("*") for x in term.inputs)):
+        with within(first.name):
+            if issubclass(first, hlo.HloOp):
+                require(first.ARITY in (None, count), f"cannot take {count} operand(s)")
+            elif issubclass(first, graph.GraphOp):
+                first.ROW.slots_for(count)
+    for inner in term.inputs:
+        is_term = isinstance(inner, str | int | float | Splat | Constant | Op)
+        require(is_term, f"{inner!r} is not a term; match a Constant, and test it in a guard")
+        if isinstance(inner, Op):
+            _require_matchable(inner)
 
 
 def rule(old: Op, numerics: Levels) -> Callable[[Callable[..., Any]], Rule]:
@@ -154,6 +176,8 @@ class _Attempt:
         if (new := self._call(rule.new) if callable(rule.new) else rule.new) is None:
             return "it does not hold for these operands"
         terms = new if isinstance(new, list) else [new, *[None] * (len(self._root.results) - 1)]
+        count = len(self._root.results)
+        require(len(terms) == count, f"it must give {count} result(s), not {len(terms)}")
         values = [None if term is None else self._build(term) for term in terms]
         if not all(map(_can_replace, self._root.results, values)):
             return "the result would have another type or shape"
@@ -208,24 +232,34 @@ class _Attempt:
                     raise self._unbound(name)
                 return self._build(self._bound[name])
             case Op():
-                op = term.kinds[0].make(*map(self._input, term.inputs), **term.params)
+                op = term.kinds[0].make(*self._inputs(term), **term.params)
             case np.ndarray():
                 op = self._root.constant(term)
             case Number() | np.generic():
                 dtype, shape = Spec.of(self._root.results[0])
-                op = self._root.constant(np.broadcast_to(np.asarray(term, dtype), shape))
+                op = self._root.constant(np.broadcast_to(as_array(term, dtype), shape))
             case _:
                 raise Error(f"its replacement must be a term or a tensor, not {term!r}")
         return self._add(op)
 
-    def _input(self, term: Any) -> SSAValue:
-        """A graph's ops broadcast, so a number needs no shape there, and may lack one."""
-        result = self._root.results[0].type
-        if isinstance(term, Number) and isinstance(self._root, graph.Node):
-            shape = shape_of(result)
-            if shape is None or None in shape:
-                term = np.asarray(term, dtype_of(result))
-        return self._build(term)
+    def _inputs(self, term: Op) -> list[SSAValue]:
+        """A graph's ops broadcast, so there a number is a scalar, of the dtype they imply."""
+        if not issubclass(made := term.kinds[0], graph.GraphOp):
+            return list(map(self._build, term.inputs))
+        named = (x.name if isinstance(x, Splat) else x for x in term.inputs)
+        terms = [self._bound.get(x, x) if isinstance(x, str) else x for x in named]
+        built = {n: self._build(x) for n, x in enumerate(terms) if not isinstance(x, _NUMBERS)}
+        slots = made.ROW.slots_for(len(terms))
+        for n in sorted(set(range(len(terms))) - built.keys()):
+            alike = [x for m, x in built.items() if slots[m].type == slots[n].type]
+            if slots[n].type in FIXED_DTYPES:
+                dtype = FIXED_DTYPES[slots[n].type]
+            elif not alike and slots[n].bears_on_shape:
+                dtype = FIXED_DTYPES["int32"]
+            else:
+                dtype = dtype_of([*alike, *self._root.results][0].type)
+            built[n] = self._build(as_array(terms[n], dtype))
+        return [built[n] for n in range(len(terms))]
 
     def _add(self, op: Operation) -> SSAValue:
         op.location = self._root.location

@@ -104,7 +104,14 @@ def _has_params(op: TensorOp, wanted: dict[str, Any]) -> bool:
     params = op.params
     for name in wanted.keys() - params.keys():
         raise unknown(f"attribute of {op.name}", name, params)
-    return all(params[name] == value for name, value in wanted.items())
+    return all(_is_stored_as(value, params[name]) for name, value in wanted.items())
+
+
+def _is_stored_as(given: Any, stored: Any) -> bool:
+    """An attribute holds a list as a tuple, and a float as a float32."""
+    if isinstance(given, list | tuple) and isinstance(stored, tuple):
+        return len(given) == len(stored) and all(map(_is_stored_as, given, stored))
+    return stored == given or (isinstance(given, float) and stored == float(np.float32(given)))
 
 
 def _match_all(
