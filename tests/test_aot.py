@@ -16,6 +16,7 @@ from support import assert_close, assert_identical
 
 import tfopt
 from tfopt.backends.aot.machines import Machine
+from tfopt.graph import Graph, define_op
 from tfopt.tools import compile
 
 TINY = Path(__file__).parent / "models" / "tiny"
@@ -211,7 +212,7 @@ def test_the_features_choose_the_kernels(description, level, has, lacks):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("", r"has shape \[\?, 24, 24, 1\]; fix it with --shape image="),
+        ("", r"has shape \[\?, 24, 24, 1\]; fix it with --shape image=Ax24x24x1, or with --batch"),
         ("--batch 1 --shape imag=1x2", "did you mean 'image'"),
         ("--batch 1 --threads 0", "threads must be a positive integer"),
         ("--batch 1 -o out/my-net.o", "must be a C identifier, such as 'my_net'"),
@@ -245,3 +246,30 @@ def test_ops_that_need_the_executor_are_listed_by_node(tmp_path):
     with pytest.raises(tfopt.Error, match="--bind size=VALUE"):
         tfopt.compile_to_object(module, tmp_path / "m")
     assert not list(tmp_path.iterdir())
+
+
+def test_every_open_shape_and_string_is_named(tmp_path):
+    g = Graph()
+    x, y = g.placeholder("x", "float32", (None, 3, None)), g.placeholder("y", "float32", None)
+    module = g.module({"sum": x + y, "label": g.constant("a")})
+    with pytest.raises(tfopt.Error, match=r"with --shape x=Ax3xB --shape y=AxBxC$"):
+        tfopt.compile_to_object(module, tmp_path / "m")
+    with pytest.raises(tfopt.Error, match="strings cannot be compiled: 'label:0'"):
+        tfopt.compile_to_object(module, tmp_path / "m", shapes={"x": np.array([1, 3, 1]), "y": ()})
+
+
+def test_no_name_or_label_displaces_a_function(own_ops, tmp_path):
+    def applying(name, shape=(2,)):
+        g = Graph()
+        return g.module({"y": g.op(name, g.placeholder("x", "float32", shape))})
+
+    assert (
+        b"llvm_run" in tfopt.compile_to_object(applying("Neg"), tmp_path / "llvm")[0].read_bytes()
+    )
+    modules = {"a": applying("Neg", (None,)), "a_batch1": applying("Abs")}
+    with pytest.raises(tfopt.Error, match="two functions would have the label 'a_batch1'"):
+        tfopt.compile_to_object(modules, tmp_path / "m", batch=(1, 2))
+    facts = {"c_function": "fft_run", "c_arguments": lambda x, y: [x, y]}
+    mine = define_op("Mine", "x: float32 -> y: float32", tuple, **facts)
+    with pytest.raises(tfopt.Error, match="calls a C function fft_run, which the object defines"):
+        tfopt.compile_to_object(applying(mine), tmp_path / "fft")

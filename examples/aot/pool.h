@@ -5,6 +5,10 @@
 #include <pthread.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum { POOL_MOST_THREADS = 64 };
 
 typedef void pool_task(void *context, int64_t begin, int64_t end);
@@ -23,5 +27,9 @@ struct pool {
 void pool_start(struct pool *pool, int threads);
 void pool_stop(struct pool *pool);
 void pool_parallel_for(void *pool, pool_task *task, void *context, int64_t count);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -5,9 +5,8 @@ tfopt-compile model.pb -o out/model --target riscv64-linux-gnu --features +v
 
 from dataclasses import replace
 
+from tfopt.passes import Pass
 from tfopt.targets import Backend, Target
-from tfopt.transforms.loop.prefetch import PrefetchWeights
-from tfopt.transforms.passes import Pass
 
 # LLVM splits each vector into scalars here, so a pair of the 32 registers counts as one.
 SCALAR = Target(
@@ -26,7 +25,7 @@ VECTOR = replace(SCALAR, features=(*SCALAR.features, "+v"), vector_bytes=16, vec
 
 def without_prefetching(passes: list[Pass]) -> list[Pass]:
     """Neither target has an instruction for it. A back end may add passes here, too."""
-    return [step for step in passes if not isinstance(step, PrefetchWeights)]
+    return [step for step in passes if step.name != "prefetch-weights"]
 
 
 BACKEND = Backend(

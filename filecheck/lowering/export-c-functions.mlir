@@ -4,10 +4,10 @@
 // CHECK:     llvm.mlir.global private constant @data.0
 // CHECK:     llvm.func internal @tfopt_parallel_for(
 // CHECK:     llvm.call_indirect
-// CHECK:     llvm.func internal @Net.main(
-// CHECK:     llvm.func internal @Net.tfopt_main(
+// CHECK:     llvm.func internal @main.Net(
+// CHECK:     llvm.func internal @tfopt_main.Net(
 // CHECK:     llvm.func @Net_run_parallel(
-// CHECK:     llvm.call @Net.tfopt_main(
+// CHECK:     llvm.call @tfopt_main.Net(
 // CHECK:     llvm.func @Net_run(
 // CHECK:     llvm.func @Net_error(
 // CHECK-NOT: llvm.func

@@ -156,12 +156,6 @@ def _port(name: str, type: Attribute) -> Port:
         return Port(name, dtype_of(type), shape_of(type))
 
 
-def require_static_inputs(module: ModuleOp) -> None:
-    for port in signature(module).inputs:
-        advice = f"fix it with --shape {port.name.removesuffix(':0')}=AxBxC"
-        require(port.is_static, f"input {port.name!r} has shape {show(port.shape)}; {advice}")
-
-
 def arena_bytes(module: ModuleOp) -> int:
     size = to_python(module.attributes.get(ARENA_BYTES))
     require(

@@ -1,5 +1,6 @@
 """What a program takes and gives, and the checking of arguments against that."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,17 @@ def show(shape: Shape) -> str:
     if shape is None:
         return "[...]"
     return f"[{', '.join('?' if size is None else str(size) for size in shape)}]"
+
+
+def require_static(ports: Sequence["Port"], advice: str = "") -> None:
+    """Refuse inputs with unknown sizes, and spell out the flags that fix all of them."""
+    facts, flags = [], []
+    for port in (port for port in ports if not port.is_static):
+        letters = itertools.cycle("ABCDEFGH")
+        sizes = (next(letters) if n is None else str(n) for n in port.shape or [None] * 3)
+        facts.append(f"input {port.name!r} has shape {show(port.shape)}")
+        flags.append(f"--shape {port.name.removesuffix(':0')}={'x'.join(sizes)}")
+    require(not facts, f"{' and '.join(facts)}; fix it with {' '.join(flags)}{advice}")
 
 
 def compatible(a: Shape, b: Shape) -> bool:

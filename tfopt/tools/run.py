@@ -18,7 +18,7 @@ from tfopt.errors import Error, require, within
 from tfopt.execution.api import compile, interpret
 from tfopt.execution.program import Program
 from tfopt.formats.disk import replacing
-from tfopt.runtime.signature import Port, Signature, show
+from tfopt.runtime.signature import Port, Signature, require_static, show
 from tfopt.semantics.trace import require_runnable
 from tfopt.tools import progress
 from tfopt.tools.command import add_inputs, command, given_inputs, load_model, parser_for
@@ -123,9 +123,8 @@ def _arguments(ends: Signature, given: Mapping[int, np.ndarray], random: bool) -
 
 def _made_up(port: Port, generator: np.random.Generator) -> np.ndarray:
     """Normal floats, or integers that are safe as indices. An unknown first dimension is 1."""
-    known = port.shape is not None and None not in port.shape[1:]
-    advice = f"fix it with --shape {port.name.removesuffix(':0')}=AxBxC"
-    require(known, f"input {port.name!r} has shape {show(port.shape)}; {advice}")
+    if port.shape is None or None in port.shape[1:]:
+        require_static([port])
     shape = [1 if size is None else size for size in port.shape or ()]
     try:
         if kind(port.dtype) in "fc":

@@ -17,12 +17,12 @@ from tfopt.dialects.module import (
     input_ports,
     is_on_tensors,
     require_module,
-    require_static_inputs,
+    signature,
     specialize,
     texts,
 )
 from tfopt.errors import Error, require, within
-from tfopt.runtime.signature import Port, Signature
+from tfopt.runtime.signature import Port, Signature, require_static
 from tfopt.semantics.trace import require_runnable
 from tfopt.transforms.essentials import Essentials
 from tfopt.transforms.options import Options
@@ -69,13 +69,16 @@ def shaped(
         own = dict.fromkeys(sizes if any(map(_has_open_batch, input_ports(module))) else ())
         for size in own or [None]:
             parts = [label, f"batch{size}" * (len(own) > 1)]
-            copies["_".join(filter(None, parts))] = copy = module.clone()
+            name = "_".join(filter(None, parts))
+            require(name not in copies, f"two functions would have the label {name!r}")
+            copies[name] = copy = module.clone()
             with within(name_of(module)):
                 _fix_shapes(copy, fixed, size)
     return copies
 
 
 def _sizes(what: str, sizes: object) -> tuple[int, ...]:
+    sizes = sizes.tolist() if isinstance(sizes, np.ndarray) else sizes
     if not isinstance(sizes, Sequence) or not all(
         isinstance(size, int | np.integer) and 0 <= size < 2**63 for size in sizes
     ):
@@ -115,7 +118,11 @@ def _staged(module: ModuleOp, essentials: Essentials) -> ModuleOp:
         return module
     with within(name_of(module)):
         require_runnable(module)
-        require_static_inputs(module)
+        ports = signature(module).inputs
+        lacks_only_batch = all(
+            port.shape is not None and None not in port.shape[1:] for port in ports
+        )
+        require_static(ports, ", or with --batch N" * lacks_only_batch)
     if graph.has_nodes(module):
         try:
             with random.repeatable():

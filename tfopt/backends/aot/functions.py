@@ -54,6 +54,11 @@ def gathered(modules: Mapping[str, ModuleOp]) -> ModuleOp:
     return ModuleOp(list(modules.values()))
 
 
+def _internal(prefix: str, name: str) -> str:
+    """The prefix goes last, since LLVM keeps for itself all that starts with "llvm."."""
+    return f"{name.removeprefix('tfopt.')}.{prefix}"
+
+
 def _has_entry(module: ModuleOp) -> bool:
     return any(isinstance(op, llvm.FuncOp) and op.sym_name.data == ENTRY for op in module.ops)
 
@@ -62,7 +67,7 @@ class _Library:
     def __init__(self, interface: Interface) -> None:
         self._interface = interface
         self._data: dict[bytes, llvm.GlobalOp] = {}
-        self._functions: dict[str, Operation] = {PARALLEL_FOR: _parallel_for()}
+        self._functions: dict[str, llvm.FuncOp] = {PARALLEL_FOR: _parallel_for()}
 
     def add_entry(self, entry: Entry, module: ModuleOp) -> None:
         self._adopt(module, entry.prefix)
@@ -76,7 +81,12 @@ class _Library:
         return [*self._data.values(), *self._functions.values()]
 
     def _add(self, function: llvm.FuncOp) -> None:
-        self._functions.setdefault(function.sym_name.data, function)
+        first = self._functions.setdefault(name := function.sym_name.data, function)
+        are_declarations = not function.body.blocks and not first.body.blocks
+        require(
+            first is function or are_declarations or name == PARALLEL_FOR,
+            f"the model calls a C function {name}, which the object defines; choose another NAME",
+        )
 
     def _adopt(self, module: ModuleOp, prefix: str) -> None:
         """Take a module's functions and data, under names that no other module's have."""
@@ -87,7 +97,7 @@ class _Library:
             elif isinstance(op, llvm.FuncOp):
                 functions.append(op)
                 if op.body.blocks:
-                    names[op.sym_name.data] = f"{prefix}.{op.sym_name.data.removeprefix('tfopt.')}"
+                    names[op.sym_name.data] = _internal(prefix, op.sym_name.data)
                     op.sym_name = StringAttr(names[op.sym_name.data])
                     op.linkage = llvm.LinkageAttr("internal")
         for function in functions:
@@ -143,7 +153,7 @@ class _Library:
         inputs, outputs = tensors[: len(ends.inputs)], tensors[len(ends.inputs) :]
         status = [code.stack(8 * STATUS_SIZE)] if ends.checks else []
         buffers = *inputs, *variables, *outputs, *variables, *status
-        code.call(f"{entry.prefix}.{ENTRY}", team, *buffers, arena)
+        code.call(_internal(entry.prefix, ENTRY), team, *buffers, arena)
         if not status:
             return code.finish(code.constant(0, i32))
         failed = code.load(status[0], i64, 8)

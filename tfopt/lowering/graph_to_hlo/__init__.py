@@ -14,13 +14,13 @@ from tfopt.dialects.module import (
     entry,
     is_on_tensors,
     live_ops,
-    require_static_inputs,
     signature,
     terminator,
 )
 from tfopt.dialects.types import STRING, Spec
 from tfopt.errors import require
 from tfopt.lowering.graph_to_hlo.staging import stage
+from tfopt.runtime.signature import require_static
 from tfopt.semantics.run import Run
 from tfopt.semantics.trace import initial_state, require_runnable
 from tfopt.semantics.values import Hole
@@ -44,11 +44,9 @@ class LowerGraphToHlo(Pass):
         if not is_graph(module):
             return
         require_runnable(module)
-        require_static_inputs(module)
-        require(
-            all(port.dtype != STRING for port in signature(module).buffers),
-            "strings cannot be compiled",
-        )
+        require_static(signature(module).inputs)
+        strings = [repr(port.name) for port in signature(module).buffers if port.dtype == STRING]
+        require(not strings, f"strings cannot be compiled: {', '.join(dict.fromkeys(strings))}")
         block, run = entry(module).body.block, Run(store=initial_state(module))
         inputs: dict[SSAValue, Hole] = {
             argument: Hole(Spec.of(argument)) for argument in block.args
