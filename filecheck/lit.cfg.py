@@ -15,7 +15,8 @@ config.test_exec_root = lit_config.params.get("scratch", config.test_source_root
 
 # The tools are those of the environment that runs lit, whether or not it is activated.
 tools = str(Path(sys.executable).parent)
-config.environment["PATH"] = os.pathsep.join([tools, config.environment["PATH"]])
+quick = lit_config.params.get("tools", tools)  # see tests/warm.py
+config.environment["PATH"] = os.pathsep.join([quick, tools, config.environment["PATH"]])
 config.environment |= {k: v for k, v in os.environ.items() if k.startswith("PYTHON")}
 config.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or each RUN line compiles the source
 config.environment["OPENBLAS_NUM_THREADS"] = "1"  # idle threads spin, and the tests share the cores
