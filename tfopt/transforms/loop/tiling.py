@@ -15,10 +15,10 @@ from tfopt.dialects.loop import Mode
 from tfopt.dialects.module import functions
 from tfopt.dialects.types import dtype_of
 from tfopt.transforms.loop.analysis import dependents, executions, nests_in
-from tfopt.transforms.loop.schedule import Cut, set_modes, share_outer_axes, tile
+from tfopt.transforms.loop.products import tile_product
+from tfopt.transforms.loop.schedule import Cut, share_outer_axes, tile
 from tfopt.transforms.loop.shuffles import square_side
 from tfopt.transforms.passes import Pass
-from tfopt.transforms.tiles import Product
 
 _INDEPENDENT_VECTORS = 4  # in flight at once, to hide latency
 _LEAN_OPS = 12
@@ -27,7 +27,6 @@ _SHORT_BODY_OPS = 32
 _FEW_SCALARS, _FEW_OPS = 3, 60
 _LONG_BODY_OPS = 200  # each this many halve the vectors in flight, to keep the code small
 _COMBINING_COST = 12  # of merging the lanes of a vector, in instructions
-_LONGEST_UNROLLED_WINDOW = 4  # a longer one leaves too few registers for accumulators
 _SHORT_ROW = 128  # vectors; four longer rows would not stay in the first cache
 _WORK_THAT_REPAYS_COPIES = 2**21  # in scalar instructions; compiling the copies takes time
 _TRIPS_PER_HELPER = 24  # for each thread but the first, so that all can have an even share
@@ -91,7 +90,8 @@ class _Scheduler:
         ):
             self._schedule_rows(inner)
         elif _is_lean(longest := max(inner, key=lambda nest: nest.trips, default=None)):
-            self._tile_for_registers(column, longest)
+            nests = tile_product(self._nest, column, longest, self._itemsize, self._target)
+            share_outer_axes(nests, self._machine.fewest_trips)
         elif not inner and (row := self._axis_read_in_order(column)) is not None:
             self._tile_transposition(row, column)
         else:
@@ -182,61 +182,3 @@ class _Scheduler:
     def _least_cost(self) -> float:
         axes = () if isinstance(self._nest, loop.For) else self._axes
         return min([sum(times for _, times in self._ops), *map(self._cost, axes)])
-
-    def _tile_for_registers(self, column: BlockArgument, reduction: loop.Nest) -> None:
-        """Keep a tile of accumulators in registers, so that each load feeds several of them."""
-        loads = [op.index for op, _ in executions(reduction.block) if isinstance(op, loop.Load)]
-        # The weights are the vectors that stay the same from one row of the tile to the next.
-        choices = [
-            (row, weights)
-            for row in reversed(self._axes)
-            for weights in loads
-            if weights[column] and not weights[row] and any(index[row] for index in loads)
-        ]
-        extent = self._axes[column].extent
-        if not choices:
-            size = Product(1, extent, reduction.trips, self._itemsize).best_tile(self._target)
-            tile(self._nest, {column: Cut(size.columns, Mode.VECTOR, self._lanes)})
-            return
-        row, weights = max(choices, key=lambda choice: self._axes[choice[0]].extent)
-        inputs = next(index for index in loads if index[row])
-        taps = self._unroll_window(reduction) if inputs[column] else 0
-        product = Product(
-            self._axes[row].extent, extent, reduction.trips, self._itemsize, inputs[row], taps
-        )
-        size = product.best_tile(self._target)
-        order = list(self._axes)
-        # A wide window's weights and pixels stay in the L1 cache only for a few channels at a time.
-        is_wide = taps == 1 and reduction.trips * targets.CACHE_LINE <= self._target.l1_bytes // 2
-        if is_wide or self._goes_by_panels(weights, inputs, reduction.trips):
-            order.sort(key=lambda variable: not weights[variable])
-        cuts = {
-            row: Cut(size.rows, Mode.UNROLL, is_even=True),
-            column: Cut(size.columns, Mode.VECTOR, self._lanes),
-        }
-        share_outer_axes(tile(self._nest, cuts, order), self._machine.fewest_trips)
-
-    def _goes_by_panels(self, weights: loop.Index, inputs: loop.Index, depth: int) -> bool:
-        """Whether to sweep the rows once per panel of weights, and not the weights once per row.
-
-        What is swept should stay in the cache, and what is read just once can be prefetched.
-        """
-
-        def count(in_weights: bool, in_inputs: bool) -> int:
-            return math.prod(
-                axis.extent
-                for v, axis in self._axes.items()
-                if (bool(weights[v]), bool(inputs[v])) == (in_weights, in_inputs)
-            )
-
-        room = self._target.l2_bytes // 2 / (depth * self._itemsize)
-        batch, columns, rows = count(True, True), count(True, False), count(False, True)
-        return columns > room or (batch * columns > room and rows <= columns)
-
-    def _unroll_window(self, reduction: loop.Nest) -> int:
-        """Unroll a short last axis, so that the windows of neighbouring rows share their loads."""
-        for variable, axis in list(reduction.axes.items())[-1:]:
-            if axis.extent <= _LONGEST_UNROLLED_WINDOW:
-                set_modes(reduction, {variable: Mode.UNROLL})
-                return axis.extent
-        return 1
