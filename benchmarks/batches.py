@@ -25,11 +25,11 @@ class Costs(NamedTuple):
 
 
 def costs(workload: Workload, model: Path, threads: int, seconds: float) -> Costs:
-    start = time.perf_counter()
+    inputs, start = workload.inputs(), time.perf_counter()
     module = Essentials(None, "default", freeze=True).on_copy(tfopt.load(model))
     run_passes(cpu.pipeline("cpu", threaded=threads > 1, cores=threads), module)
     arena = arena_bytes(module)
-    call = partial(tfopt.compile(module, threads, cache=False), *workload.inputs())
+    call = partial(tfopt.compile(module, threads, cache=False), *inputs)
     compiling = time.perf_counter() - start
     check(call(), model)
     return Costs(median_time(call, seconds) * 1e3, arena / 2**20, compiling)

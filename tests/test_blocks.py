@@ -4,7 +4,7 @@ import pytest
 from support import after, assert_agrees, op_names, random_array, traced
 
 from tfopt.backends import cpu
-from tfopt.dialects import hlo
+from tfopt.dialects import hlo, loop
 from tfopt.dialects.hlo.winograd import FEATURES_LAST
 from tfopt.dialects.module import arena_bytes
 from tfopt.semantics import lax
@@ -88,3 +88,27 @@ def test_weights_that_products_share_are_packed_once():
     packed = after("fuse,pack-weights", module, target="avx2")
     assert op_names(packed).count("stablehlo.constant") == 1
     assert_agrees(packed, *arrays)
+
+
+def test_very_many_rows_meet_the_weights_a_block_at_a_time():
+    module, arrays = case(lambda x, w: [lax.dot(x, w, 1, 0)], (1500, 1000), (1000, 80))
+    assert_agrees(module, *arrays)
+    run_passes(cpu.pipeline("avx2", until="loop", threaded=False), module)
+    outer = [op.loops.data[0].extent for op in module.walk() if isinstance(op, loop.Parallel)]
+    assert 1500 // 480 in outer
+
+
+def test_a_product_is_not_parted_from_its_epilogue():
+    """Only what follows the convolution could go by features, and that alone gains nothing."""
+
+    def stem(x, w):
+        y = lax.maximum(lax.convolution(x, w, FEATURES_LAST, (1, 1), [(0, 0)] * 2, (1, 1)), 0)
+        window = (1, 2, 2, 1)
+        return [
+            lax.reduce_window(
+                lax.applying(hlo.Maximum), y, y.scalar(0), window, window, [(0, 0)] * 4
+            )
+        ]
+
+    module, _ = case(stem, (1, 112, 112, 3), (1, 1, 3, 64))
+    assert "stablehlo.while" not in op_names(after("loop-over-blocks", module, target="avx2"))

@@ -135,7 +135,9 @@ class _Plan:
         passed = {
             unviewed(x).owner for op in self._ops if isinstance(op, ANCHORS) for x in op.operands
         }
-        kept = [op.spec.nbytes for op in self._ops if op in passed and op not in self._outputs]
+        anchors = [op for op in self._ops if isinstance(op, ANCHORS)]
+        made = set(_downstream(anchors) if anchors else ()) & passed - set(self._outputs)
+        kept = [op.spec.nbytes for op in self._ops if op in made]
         whole = {
             unviewed(value)
             for op, (_, axes) in self._cuts.items()

@@ -15,7 +15,7 @@ from tfopt.dialects.loop import Mode
 from tfopt.dialects.module import functions
 from tfopt.dialects.types import dtype_of
 from tfopt.transforms.loop.analysis import dependents, executions, nests_in
-from tfopt.transforms.loop.products import tile_product
+from tfopt.transforms.loop.products import ProductNest
 from tfopt.transforms.loop.schedule import Cut, share_outer_axes, tile
 from tfopt.transforms.loop.shuffles import square_side
 from tfopt.transforms.passes import Pass
@@ -90,12 +90,17 @@ class _Scheduler:
         ):
             self._schedule_rows(inner)
         elif _is_lean(longest := max(inner, key=lambda nest: nest.trips, default=None)):
-            nests = tile_product(self._nest, column, longest, self._itemsize, self._target)
-            share_outer_axes(nests, self._machine.fewest_trips)
+            self._tile(ProductNest(self._nest, column, longest, self._itemsize, self._target))
         elif not inner and (row := self._axis_read_in_order(column)) is not None:
             self._tile_transposition(row, column)
         else:
             self._vectorize(column)
+
+    def _tile(self, product: ProductNest) -> None:
+        for nest in (blocks := product.in_blocks()):
+            _Scheduler(nest, self._machine).schedule()
+        if not blocks:
+            share_outer_axes(product.in_tiles(), self._machine.fewest_trips)
 
     def _is_a_few_scalars(self) -> bool:
         """Then gathering them into a vector, and parting them again, takes longer than it saves."""
