@@ -2,8 +2,8 @@
 
     python benchmarks/fused_ops.py [--threads 1 2] [--shapes 2048x1024 8192x10]
 
-A peer's column is its least time divided by tfopt's, so above 1 tfopt is faster. The cost of an
-empty call is taken off each peer's time, so that it is the kernel that is compared.
+A peer's column is its least time divided by tfopt's, so above 1 tfopt is faster. In brackets is the
+same ratio for the kernels alone, with the cost of an empty call taken off both times.
 """
 
 import argparse
@@ -140,14 +140,12 @@ def least_time(engine: str, name: str, shape: Shape, threads: int, seconds: floa
 
 def measure(
     engine: str, cases: Sequence[tuple[str, Shape]], threads: int, seconds: float
-) -> list[float]:
-    """Runs in a process of its own, so that no other engine's threads are about."""
+) -> list[tuple[float, float]]:
+    """Each call and its kernel. It runs in a process of its own, away from other engines."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
-    idle = {
-        name: 0 if engine == "tfopt" else least_time(engine, name, (1, 2), threads, seconds)
-        for name in PRIMITIVES
-    }
-    return [least_time(engine, name, shape, threads, seconds) - idle[name] for name, shape in cases]
+    idle = {name: least_time(engine, name, (1, 2), threads, seconds) for name in PRIMITIVES}
+    calls = [(least_time(engine, name, shape, threads, seconds), name) for name, shape in cases]
+    return [(call, call - idle[name]) for call, name in calls]
 
 
 def main() -> None:
@@ -164,8 +162,8 @@ def main() -> None:
         jobs = [(engine, cases, threads, options.seconds) for engine in ENGINES]
         with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
             columns = pool.starmap(measure, jobs, chunksize=1)
-        for (name, (rows, width)), ours, *theirs in zip(cases, *columns, strict=True):
-            ratios = " | ".join(f"{seconds / ours:.2f}" for seconds in theirs)
+        for (name, (rows, width)), (ours, kernel), *theirs in zip(cases, *columns, strict=True):
+            ratios = " | ".join(f"{call / ours:.2f} ({net / kernel:.2f})" for call, net in theirs)
             print(f"| {name} | {rows}x{width} | {threads} | {ours * 1e6:.1f} | {ratios} |")
 
 
