@@ -236,7 +236,7 @@ def test_jaxs_settings_are_part_of_the_signature():
 
 
 def test_compiles_keywords_are_passed_on(compilations):
-    options = {"threads": 1, "target": "cpu", "numerics": "exact"}
+    options = {"threads": 1, "target": "cpu", "numerics": "exact", "options": {"remapping": False}}
     jit(**options)(jnp.negative)(X)
     assert compilations == [options]
     with pytest.raises(tfopt.Error, match="unknown numerics 'exac'; did you mean 'exact'"):
