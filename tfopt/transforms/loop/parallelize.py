@@ -9,12 +9,11 @@ from tfopt import targets
 from tfopt.dialects import loop
 from tfopt.dialects.loop import Mode
 from tfopt.dialects.module import functions
-from tfopt.transforms.loop.analysis import called_in_loops, instructions, nests_in
+from tfopt.transforms.loop.analysis import instructions, nests_in
 from tfopt.transforms.loop.schedule import set_modes
 from tfopt.transforms.passes import Pass
 
 _ENOUGH_ITERATIONS = 256  # to keep many threads evenly loaded
-_SHARE_WHEN_AWAKE = 0.6  # of the work that is enough: in a loop, the threads never fall asleep
 
 
 @dataclass(frozen=True)
@@ -26,19 +25,17 @@ class ParallelizeLoops(Pass):
     min_work: int = 20_000
 
     def run(self, module: ModuleOp) -> None:
-        repeated = called_in_loops(module)
         for function in functions(module):
-            share = _SHARE_WHEN_AWAKE if function.sym_name.data in repeated else 1
-            self._mark(function.body.blocks[0], targets.named(self.target), share * self.min_work)
+            self._mark(function.body.blocks[0], targets.named(self.target))
 
-    def _mark(self, block: Block, target: targets.Target, min_work: float) -> None:
+    def _mark(self, block: Block, target: targets.Target) -> None:
         for nest in nests_in(block):
             is_shared = any(axis.mode == Mode.THREADS for axis in nest.loops.data)
             if is_shared or not isinstance(nest, loop.Parallel):
                 continue
             if nest.trips == 1:
-                self._mark(nest.block, target, min_work)
-            elif nest.trips * instructions(nest.block, target) >= min_work:
+                self._mark(nest.block, target)
+            elif nest.trips * instructions(nest.block, target) >= self.min_work:
                 _share_outer_axes(nest)
 
 
