@@ -68,10 +68,10 @@ class Product:
         # A lone tap's inputs are used once, and so go from memory straight into the FMA.
         operands = {0: vectors + 1, 1: vectors}.get(self.taps, 2 * self.taps * vectors)
         by_registers = (target.vector_registers - operands) // vectors
-        # Rows that lie a multiple of a cache way apart compete for the same few lines.
+        # Rows that lie a multiple of a cache way apart compete for a few lines, also with weights.
         way, stride = target.l1_bytes // target.l1_ways, self.row_stride * self.itemsize
         sets = way // max(stride & -stride, CACHE_LINE) or 1
-        return max(1, min(by_registers, sets * (target.l1_ways - 2)))
+        return max(1, min(by_registers, sets * (target.l1_ways // 2)))
 
     def _cycles(self, tile: Tile, target: Target) -> float:
         heights, widths = even_pieces(self.rows, tile.rows), pieces(self.columns, tile.columns)
