@@ -1,9 +1,8 @@
 """The options that turn passes on and off."""
 
-import math
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 from tfopt.errors import require, unknown
 
@@ -69,4 +68,4 @@ def _typed(key: str, value: Any) -> int | tuple[Any, ...]:
     is_whole = isinstance(value, Real) and value == value // 1
     is_mistaken = key == "memory_budget" and isinstance(value, bool)  # it is no switch
     require(is_whole and not is_mistaken, f"option {key!r} must be an integer, not {value!r}")
-    return math.floor(value)
+    return int(cast(int, value))
