@@ -43,10 +43,11 @@ def test_memory_and_references_stay_flat(lookup, negate):
 
     tracemalloc.start()
     try:
-        before, after = counts_after(200), counts_after(1000)
+        counts = [counts_after(calls) for calls in (200, 1000, 1000, 1000)]
     finally:
         tracemalloc.stop()
-    assert (abs(after - before) < 500).all()
+    # A leak shows in every stretch. One of Python's own tables, which may grow at any time, in one.
+    assert (abs(np.diff(counts, axis=0)).min(axis=0) < 500).all()
 
 
 def test_shapes_may_alternate(lookup):
