@@ -1,3 +1,6 @@
+import io
+import shlex
+
 import pytest
 
 
@@ -25,3 +28,22 @@ def own_ops():
         table.clear()
         table.update(contents)
     dialect.refresh()
+
+
+@pytest.fixture
+def shell(capsys, monkeypatch):
+    """Runs a command line in this process, checks its status, and gives what it printed."""
+    from tfopt.tools import opt, run
+
+    def shell(line, status=0, stdin=""):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        name, *arguments = shlex.split(line)
+        try:
+            actual = {"tfopt": opt, "tfopt-run": run}[name].main(arguments)
+        except SystemExit as exit:
+            actual = exit.code
+        printed = capsys.readouterr()
+        assert actual == status, printed.err
+        return printed
+
+    return shell

@@ -1,8 +1,6 @@
 """The `tfopt` and `tfopt-run` commands: their flags and exit statuses."""
 
-import io
 import os
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +8,7 @@ import pytest
 from graphs import fed, noise, op, pbtxt
 from support import assert_close
 
-from tfopt.tools import opt, pipelines, run
+from tfopt.tools import pipelines, run
 
 X, W = noise(2, 3), noise(3, 4)
 EXPECTED = (X @ -W).clip(0)
@@ -29,24 +27,6 @@ def files(tmp_path, monkeypatch):
     for name, array in {"x": X, "wide": W, "double": X.astype("float64")}.items():
         np.save(name, array)
     Path("short.npy").write_bytes(Path("x.npy").read_bytes()[:-1])
-
-
-@pytest.fixture
-def shell(capsys, monkeypatch):
-    """Runs a command line in this process, checks its status, and gives what it printed."""
-
-    def shell(line, status=0, stdin=""):
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        name, *arguments = shlex.split(line)
-        try:
-            actual = {"tfopt": opt, "tfopt-run": run}[name].main(arguments)
-        except SystemExit as exit:
-            actual = exit.code
-        printed = capsys.readouterr()
-        assert actual == status, printed.err
-        return printed
-
-    return shell
 
 
 def test_passes_run_in_the_order_given(shell):

@@ -1,6 +1,5 @@
 """The optimizer's rounds and options, and what it reports: remarks, statistics, changed answers."""
 
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from tfopt.dialects import hlo
 from tfopt.dialects.attributes import to_attribute
 from tfopt.dialects.graph import ops
 from tfopt.execution.verification import Verifier
-from tfopt.tools import opt, run
 from tfopt.transforms import remarks
 from tfopt.transforms.fixed_point import MOST_ROUNDS, Fingerprint, FixedPoint, Rounds
 from tfopt.transforms.graph.notation import neg
@@ -108,22 +106,15 @@ def test_a_switch_takes_the_truth_of_any_value(value):
 
 
 @pytest.fixture
-def shell(tmp_path, monkeypatch, capsys):
-    """Runs a command on the graph of some outputs, checks its status, and gives what it printed."""
+def shell(shell, tmp_path, monkeypatch):
+    """The usual one, for a command on the graph of some outputs."""
     monkeypatch.chdir(tmp_path)
 
-    def shell(line, *outputs, status=0):
+    def on_graph(line, *outputs, status=0):
         Path("m.pbtxt").write_text(pbtxt(*outputs))
-        name, *arguments = shlex.split(line)
-        try:
-            actual = {"tfopt": opt, "tfopt-run": run}[name].main([*arguments, "m.pbtxt"])
-        except SystemExit as exit:
-            actual = exit.code
-        printed = capsys.readouterr()
-        assert actual == status, printed.err
-        return printed
+        return shell(f"{line} m.pbtxt", status)
 
-    return shell
+    return on_graph
 
 
 def test_options_on_the_command_line(shell):

@@ -109,10 +109,9 @@ class ModelFile:
 
     def _load_late(self) -> "Model":
         """The cache has spoken for the model by now, so this must be the same one."""
-        with contextlib.ExitStack() as stack:
-            path = self._path
-            if self._copy and not self._is_unchanged(path):
-                path = stack.enter_context(_written(self._copy, self._path.name))
+        if self._is_unchanged(self._path):
+            return self._load(self._path)
+        with _written(self._copy, self._path.name) as path:
             with within(self._source):
                 require(self._is_unchanged(path), "it changed while it was compiled; try again")
             return self._load(path)

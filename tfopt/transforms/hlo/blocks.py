@@ -132,10 +132,8 @@ class _Plan:
         """The bytes that no longer go to memory and back, less those that now do."""
         if not self._ops or len(_with_all_between(self._ops)) > len(self._ops):
             return 0
-        passed = {
-            unviewed(x).owner for op in self._ops if isinstance(op, ANCHORS) for x in op.operands
-        }
         anchors = [op for op in self._ops if isinstance(op, ANCHORS)]
+        passed = {unviewed(x).owner for op in anchors for x in op.operands}
         made = set(_downstream(anchors) if anchors else ()) & passed - set(self._outputs)
         kept = [op.spec.nbytes for op in self._ops if op in made]
         whole = {
