@@ -77,6 +77,14 @@ def test_promotion_comes_before_the_arithmetic():
     assert product.tolist() == [9**9] * 2
 
 
+def test_einsum_sums_an_axis_of_one_operand_before_it_multiplies():
+    source = program(
+        'stablehlo.einsum %a, %b, config = "a,za->a"', "(<1xf32>, <2x1xf32>) -> <1xf32>"
+    )
+    found = assert_agrees(source, np.float32([INF]), np.float32([[2], [-1]]))
+    assert_identical(found, [np.float32([INF])])
+
+
 def test_the_simplifiers_do_not_take_a_promoting_reduce_for_a_simple_one():
     transposed = "%a = stablehlo.transpose %t, dims = [1, 0] : (<9x2xi8>) -> <2x9xi8>\n%r:1 ="
     source = COMPOUND["promoted reduce"].replace("%a: tensor<2x9", "%t: tensor<9x2")

@@ -64,7 +64,14 @@ def _top_k(x: Array, *, k: int) -> list[Array]:
 
 @kernel(hlo.Einsum, hlo.UnaryEinsum)
 def _einsum(*operands: Array, einsum_config: str, dtype: np.dtype) -> Array:
-    return np.einsum(einsum_config, *(accumulable(x, dtype) for x in operands)).astype(dtype)
+    """As in XLA, an axis that only one operand has is summed before anything is multiplied."""
+    *terms, output = hlo.Summation.labels(einsum_config)
+    kept = ["".join(label for label in term if einsum_config.count(label) > 1) for term in terms]
+    factors = [
+        np.einsum(f"{''.join(term)}->{labels}", accumulable(x, dtype))
+        for x, term, labels in zip(operands, terms, kept, strict=True)
+    ]
+    return np.einsum(f"{','.join(kept)}->{''.join(output)}", *factors).astype(dtype)
 
 
 def _features_last(feature_index: int, *operands: Array) -> list[Array]:
