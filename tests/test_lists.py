@@ -2,6 +2,7 @@
 
 # ruff: noqa: E501 (a case is one line, and MLIR has long lines)
 
+import functools
 import re
 
 import numpy as np
@@ -171,6 +172,34 @@ def test_values(cases, way):
     for (name, (_, expected)), got in zip(cases.items(), run(*feeds), strict=True):
         np.testing.assert_array_equal(got, np.asarray(expected), name, strict=True)
     assert cases is HOSTED or way is tfopt.interpret or not run.host_ops
+
+
+@pytest.mark.parametrize(
+    "way", [tfopt.interpret, functools.partial(tfopt.compile, numerics="exact")]
+)
+def test_what_was_never_set_adds_nothing_even_to_a_negative_zero(way):
+    minus, one = fed(-ZERO), fed(np.int32(1))
+    whole = op.TensorListFromTensor(fed(np.full((4, 3), -0.0, F32)), [3])
+    at_one, at_two = (op.TensorListSetItem(reserved(4), n, minus) for n in (one, two))
+    lists = [
+        op.TensorListSetItem(op.TensorListReserve([], 3, element_dtype=VARIANT), n, whole)
+        for n in (one, two)
+    ]
+    cases = {
+        (0, 1, 1, 0): stack(op.AddN(at_one, at_two)),
+        (1, 1, 1, 1): stack(op.AddN(at_one, at_two, whole)),
+        (1, 0, 1, 1): stack(op.AddN(op.ZerosLike(at_one), whole)),
+        (1, 1, 1, 1, 0): stack(op.AddN(op.TensorListResize(op.TensorListResize(whole, 2), 5), op.TensorListResize(whole, 5))),
+        (1, 1): op.TensorListGather(op.TensorListGetItem(op.AddN(*lists), two, [], element_dtype=VARIANT), [0, 3], -1, **FLOATS),
+        (0, 1, 1): gather(gradient(array(4, UNSTACK), (WRITE, one, minus), (WRITE, two, minus)), [0, 1, 2]),
+        (0,): gather(gradient(array(4, UNSTACK), (WRITE, one, ZERO), (WRITE, one, minus)), [1]),
+    }  # fmt: skip
+    module, feeds = model(*cases.values())
+    run = way(module)
+    assert_identical(
+        run(*feeds), [np.float32([-ZERO if s else ZERO for s in signs]) for signs in cases]
+    )
+    assert way is tfopt.interpret or not run.host_ops
 
 
 @pytest.mark.parametrize("message", FAILING)

@@ -67,5 +67,5 @@ def joined(
         raise unknown("stage", until, STAGES)
     steps = [step for stage in STAGES[: STAGES.index(until) + 1] for step in passes[stage]]
     if takes_graphs:
-        steps[:0] = raising.RaiseControlFlow(), graph_to_hlo.LowerGraphToHlo()
+        steps[:0] = raising.RaiseControlFlow(), graph_to_hlo.LowerGraphToHlo(numerics)
     return custom.placed(targets.backend_of(target).edit_passes(steps), options, numerics, target)

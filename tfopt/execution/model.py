@@ -59,6 +59,7 @@ class Model:
             self.signature = modules.signature(module)
             self.frozen = modules.texts(module, modules.FROZEN)
             store = first_store(module, state, settings.folder, settings.timeout)
+            store.keeps_signs_of_zeros = settings.numerics == "exact"
             arrays = state.arrays.items()  # a hidden one may be a stream of random numbers
             plain = [x for name, x in arrays if not (name.startswith(HIDDEN) or x.dtype.hasobject)]
             self.starts_alike = len(plain) == len(store)

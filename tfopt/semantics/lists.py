@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from tfopt.dialects.graph.shapes import covering_shape
-from tfopt.dialects.types import STRING, VARIANT, Spec
+from tfopt.dialects.types import STRING, VARIANT, Spec, kind
 from tfopt.errors import Error, require
 from tfopt.runtime.signature import Shape, compatible
 from tfopt.semantics import lax
@@ -93,6 +93,7 @@ class List(Composite):
     extent: Extent
     count: Tensor
     items: Value = None  # `Loose`, or an element with `Rows` for its tensors; None if none is set
+    filled: Value = None  # `Rows` that say which were set, if `_tells_gaps`; None if none was
 
     @staticmethod
     def unset(run: Run, dtype: np.dtype, pattern: Pattern, size: int = 0) -> "List":
@@ -102,9 +103,19 @@ class List(Composite):
     def of_rows(run: Run, x: Tensor, pattern: Pattern) -> "List":
         unset = List.unset(run, x.dtype, pattern, x.shape[0])
         if x.dtype != STRING:
+            if unset._tells_gaps(run):
+                unset = replace(unset, filled=Rows(lax.full(run.builder, x.shape[:1], True, bool)))
             return replace(unset, items=Rows(x))
         run.require_host()
         return replace(unset, items=Loose.of([x[n] for n in range(x.shape[0])]))
+
+    def _tells_gaps(self, run: Run) -> bool:
+        """A row that was never set holds +0, but adding it to a -0 must leave that as it is."""
+        return run.store.keeps_signs_of_zeros and kind(self.dtype) in "fc"
+
+    def _flags(self) -> "List":
+        """Whether each element was set, as a list."""
+        return List(np.dtype(bool), Pattern(()), self.extent, self.count, self.filled)
 
     def length(self, run: Run) -> Tensor:
         return integer(run, self.extent.most) if self.extent.is_exact else self.count
@@ -165,7 +176,11 @@ class List(Composite):
     def loose(self, run: Run) -> Loose:
         if isinstance(self.items, Loose):
             return self.items
-        return Loose.of([] if self.items is None else self.elements(run))
+        elements = [] if self.items is None else self.elements(run)
+        if self.filled and self._tells_gaps(run):
+            pairs = zip(elements, self._flags().elements(run), strict=True)
+            elements = [x if is_set.value else None for x, is_set in pairs]
+        return Loose.of(elements)
 
     def holding(self, elements: Sequence[Value]) -> "List":
         return replace(self, items=Loose.of(elements))
@@ -189,7 +204,17 @@ class List(Composite):
 
         one_row = transform(_as_one_row, skeleton, is_leaf=are_rows)
         old, new = widen(run.builder, self.items, skeleton), widen(run.builder, new, one_row)
-        return replace(self, items=transform(put, old, new, is_leaf=are_rows))
+        filled = None
+        if self._tells_gaps(run):
+            filled = self._flags().set(run, index, lax.full(run.builder, (), True, bool)).items
+        return replace(self, items=transform(put, old, new, is_leaf=are_rows), filled=filled)
+
+    def plus(self, run: Run, index: Tensor, value: Tensor) -> Tensor:
+        """An element and `value` together."""
+        total = add(run, self.get(run, index), value)
+        if are_rows(self.items) and self._tells_gaps(run):
+            return lax.select(self._flags().read(run, index), total, value)
+        return total
 
     def push(self, run: Run, element: Value) -> "List":
         if self.extent.is_sealed:
@@ -218,8 +243,8 @@ class List(Composite):
                 return Loose.of(self.elements(run)[:kept])
             return replace(x, buffer=x.buffer[:kept]).padded(size) if are_rows(x) else x
 
-        items = transform(fit, self.items, is_leaf=are_rows)
-        return replace(self, extent=extent, count=integer(run, size), items=items)
+        items, filled = transform(fit, (self.items, self.filled), is_leaf=are_rows)
+        return replace(self, extent=extent, count=integer(run, size), items=items, filled=filled)
 
     def reaching(self, run: Run, index: Tensor, element: Value) -> "List":
         """The list, made longer if that is needed to put `element` at `index`."""
@@ -328,6 +353,20 @@ def add(run: Run, a: Value, b: Value) -> Value:
     except Error:
         run.require_host()  # where elements may have different shapes
         raise
-    return replace(
-        total, extent=replace(extent, has_gaps=has_gaps, has_leftovers=has_leftovers), items=items
-    )
+    extent = replace(extent, has_gaps=has_gaps, has_leftovers=has_leftovers)
+    if a.filled and b.filled and run.store.keeps_signs_of_zeros:
+        items = _skipping_gaps(items, a, b)
+    return replace(total, extent=extent, items=items, filled=add(run, a.filled, b.filled))
+
+
+def _skipping_gaps(total: Rows, a: List, b: List) -> Rows:
+    """The sum of two lists, with the row of one where the other has none."""
+    if not are_rows(total):
+        inner = (replace(x, items=x.items.buffer, filled=x.filled.buffer) for x in (a, b))
+        return replace(total, buffer=_skipping_gaps(total.buffer, *inner))
+    counts, result = total.buffer.shape[: total.depth], total.buffer
+    for x, other in ((a, b), (b, a)):
+        is_set = x.filled.padded(*counts).buffer
+        is_set = lax.reshape(is_set, (*counts, *[1] * (result.rank - total.depth)))
+        result = lax.select(is_set, result, other.items.padded(*counts).buffer)
+    return replace(total, buffer=result)

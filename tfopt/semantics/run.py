@@ -43,6 +43,7 @@ class Store(dict[Handle, Value]):
         self.lock: contextlib.AbstractContextManager[object] = threading.RLock()
         self.timeout = TIMEOUT
         self.checkpoints: Checkpoints | None = None
+        self.keeps_signs_of_zeros = True  # in sums of lists, where that takes more work
 
 
 class Run:

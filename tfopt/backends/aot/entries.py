@@ -128,7 +128,7 @@ def _staged(module: ModuleOp, essentials: Essentials) -> ModuleOp:
     if graph.has_nodes(module):
         try:
             with random.repeatable():
-                run_passes([graph_to_hlo.LowerGraphToHlo()], module)
+                run_passes([graph_to_hlo.LowerGraphToHlo(essentials.numerics)], module)
         except staging.Stuck as stuck:
             raise Error(_refusal(module, stuck)) from None
     return module

@@ -18,6 +18,7 @@ from tfopt.semantics.run import Run
 from tfopt.semantics.runnable import require_runnable
 from tfopt.semantics.trace import initial_state
 from tfopt.semantics.values import Hole
+from tfopt.transforms.numerics import EXACT, Numerics
 from tfopt.transforms.passes import Pass
 
 
@@ -33,6 +34,7 @@ class LowerGraphToHlo(Pass):
     """
 
     name = "lower-graph-to-hlo"
+    numerics: str = "default"
 
     def run(self, module: ModuleOp) -> None:
         if not is_graph(module):
@@ -42,6 +44,7 @@ class LowerGraphToHlo(Pass):
         strings = [repr(port.name) for port in signature(module).buffers if port.dtype == STRING]
         require(not strings, f"strings cannot be compiled: {', '.join(dict.fromkeys(strings))}")
         block, run = entry(module).body.block, Run(store=initial_state(module))
+        run.store.keeps_signs_of_zeros = Numerics.named(self.numerics) == EXACT
         inputs: dict[SSAValue, Hole] = {
             argument: Hole(Spec.of(argument)) for argument in block.args
         }

@@ -36,6 +36,7 @@ class Effects(Run):
         """`real` shows what the state will be like when the function is called."""
         self.stager = Stager(block)
         super().__init__(self.stager)
+        self.store.keeps_signs_of_zeros = real.store.keeps_signs_of_zeros
         self.counters = Counters(self.stager.forms)
         self._block, self._real = block, real
         self.skeletons: dict[Handle, Skeleton] = {}  # of each entry that was read; None if absent

@@ -61,7 +61,8 @@ class Array(Composite):
         extent, count = replace(like.extent, has_gaps=True), like.count
         if run.IS_EAGER and not self.can_grow:
             extent, count = replace(extent, reserved=int(self.size.value)), self.size
-        elements = List(like.dtype, pattern, extent, count, found and found.elements.items)
+        held = (found.elements.items, found.elements.filled) if found else ()
+        elements = List(like.dtype, pattern, extent, count, *held)
         return Contents(self.generation, elements, None)
 
     def hint(self, run: Run, index: Tensor) -> Shape:
@@ -104,7 +105,7 @@ class Array(Composite):
         )
         if marks is None:
             self.require_addable(run, index, value)
-            value = add(run, x.get(run, index), value)
+            value = x.plus(run, index, value)
         else:
             _check_writable(run, mark := marks.read(run, index), index)
             marks = marks.set(run, index, mark | _WRITTEN)
@@ -225,7 +226,7 @@ def _gradient(
         prefix=() if prefix is None else tuple(prefix.ravel().tolist()),
     )
     if (old := run.read(array.entry)) is not None and not _is_first(run, array.generation):
-        fresh = Contents(array.generation, replace(old.elements, items=None), None)
+        fresh = Contents(array.generation, replace(old.elements, items=None, filled=None), None)
         is_current = old.generation.eq(array.generation)
         run.write(array.entry, *run.choose(is_current, [lambda: [old], lambda: [fresh]]))
     return [array, flow]
