@@ -77,13 +77,19 @@ def _node(_: Random) -> Damage:
     return damage
 
 
-def _saved_model(random: Random) -> Damage:
+def _original_model(random: Random) -> tuple[Files, str, Any]:
+    """A SavedModel's files, the name of the one that has its graph, and that one's message."""
     folder = random.choice(originals.SAVED_MODELS)
     whole = {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*.*")}
     name = next(name for name in whole if name.startswith("saved_model"))
-    as_text, data = name.endswith("txt"), whole[name]
-    if as_text:
-        data = text_format.Parse(data, protos.SavedModel()).SerializeToString()
+    if name.endswith("txt"):
+        return whole, name, text_format.Parse(whole[name], protos.SavedModel())
+    return whole, name, protos.SavedModel.FromString(whole[name])
+
+
+def _saved_model(random: Random) -> Damage:
+    whole, name, model = _original_model(random)
+    as_text, data = name.endswith("txt"), model.SerializeToString()
 
     def damage(random: Random) -> Sample:
         files = dict(whole)
@@ -92,6 +98,18 @@ def _saved_model(random: Random) -> Damage:
         else:
             files[name] = _damaged_message(random, protos.SavedModel, data, as_text)
         return Sample({f"model/{name}": data for name, data in files.items()}, "model")
+
+    return damage
+
+
+def _meta_graph(random: Random) -> Damage:
+    whole, _, model = _original_model(random)
+    checkpoint = {f"model{Path(name).suffix}": whole[name] for name in (_INDEX, _DATA)}
+    data = model.meta_graphs[0].SerializeToString()
+
+    def damage(random: Random) -> Sample:
+        meta = _damaged_message(random, protos.MetaGraphDef, data, as_text=random.random() < 0.1)
+        return Sample(checkpoint | {"model.meta": meta}, "model.meta")
 
     return damage
 
@@ -112,6 +130,7 @@ KINDS: dict[str, tuple[int, Callable[[Random], Damage]]] = {
     "pbtxt": (3, functools.partial(_graphdef, name="model.pbtxt")),
     "node": (10, _node),
     "saved-model": (3, _saved_model),
+    "meta": (2, _meta_graph),
     "checkpoint": (5, _checkpoint),
     "mlir": (14, functools.partial(_mlir, originals.text)),
     "generic-mlir": (7, functools.partial(_mlir, originals.generic)),
