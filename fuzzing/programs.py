@@ -95,6 +95,8 @@ def _objection(judge: Judge, route: Route, rewritten: ModuleOp | None = None) ->
         runs = list(route.answers(rewritten, judge.case))
     except Exception:
         return _failure()
+    if route.numerics == "fast":  # it promises no values, but its modules must be valid
+        return None
     objections = (judge.objection(found, route.numerics == "exact") for found in runs)
     return next(filter(None, objections), None)
 

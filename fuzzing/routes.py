@@ -147,6 +147,7 @@ def longer_routes(draw: random.Random, module: ModuleOp) -> Iterator[Route]:
     if draw.random() < _SECOND_COMPILES:
         lesser = "sse2" if targets.runs_here(targets.TARGETS["sse2"]) else "cpu"
         yield Route(levels[0], target=draw.choice(["cpu", "cpu", lesser, targets.SIMULATED_GPU]))
+    yield Route("fast", order)
 
 
 def peer_routes(module: ModuleOp) -> Iterator[Route]:

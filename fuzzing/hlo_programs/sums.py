@@ -169,8 +169,14 @@ def triangles(w: Writer, x: Tensor) -> Made:
         w.size(9),
     )
     a = lax.tanh(w.input(dtype, (size, size))) + np.eye(size) * 2 * size
-    if w.chance(0.5):
+    if w.chance(0.3):
         return a.apply(hlo.Cholesky, lower=w.chance(0.5))
+    if w.chance(0.6):
+        mixed = lax.stack([a[n] for n in w.order(size)], 0)[:, : w.one_of(size, w.size(size))]
+        if w.chance(0.5):
+            return w.builder.apply_all(hlo.Lu, mixed)
+        reflectors, scales = w.builder.apply_all(hlo.Qr, a[:, : mixed.shape[1]])
+        return [reflectors, scales, reflectors.apply(hlo.HouseholderProduct, scales)]
     flags = {name: w.chance(0.5) for name in ("left_side", "lower", "unit_diagonal")}
     b = w.operand(a.dtype, (size, size))
     return a.apply(
