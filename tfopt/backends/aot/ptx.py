@@ -25,15 +25,9 @@ def files(name: str, module: ModuleOp, options: Options, numerics: str) -> dict[
         plan.HOST_ARENA: {"bytes": image.host_arena_bytes},
         **{region: {"bytes": array.nbytes} for region, array in data.items()},
     }
-    roles = [
-        *(["input"] * len(ends.inputs) + ["variable"] * len(ends.variables)),
-        *(["output"] * len(ends.outputs) + [None] * len(ends.variables)),
-        "status",
-    ]
-    for position, (port, role) in enumerate(zip(ends.buffers, roles, strict=False)):
-        if role:
-            regions[region := plan.buffer_region(position)] = _described(port, role)
-            data |= {region: values[port.name]} if role == "variable" else {}
+    for region, role, port in plan.buffer_regions(ends):
+        regions[region] = _described(port, role)
+        data |= {region: values[port.name]} if role == "variable" else {}
     text = json.dumps({"regions": regions, "steps": _plain(image.steps), "checks": ends.checks})
     raw = {key: np.ascontiguousarray(x).reshape(-1).view(np.uint8) for key, x in data.items()}
     np.savez(archive := io.BytesIO(), allow_pickle=False, **raw)

@@ -20,10 +20,9 @@ from tfopt.runtime.cuda.plan import (
     Loop,
     Place,
     Steps,
-    buffer_region,
+    buffer_regions,
 )
 from tfopt.runtime.executable import Loaded, Results
-from tfopt.runtime.signature import Port, Signature
 
 Action = Callable[[], None]
 
@@ -44,8 +43,8 @@ class DeviceExecutable(Loaded):
                 device.upload(np.ascontiguousarray(array), addresses[region])
         self._run = _Recorder(device, self._kernels, addresses).sequence(image.steps)
         self._buffers = [
-            Buffer(port, device, self._memory[region], is_written=n >= len(ends.inputs))
-            for n, (region, port) in enumerate(_regions(ends).items())
+            Buffer(port, device, self._memory[region], is_written=role != "input")
+            for region, role, port in buffer_regions(ends)
         ]
         self._status = self._buffers.pop() if ends.checks else None
         self.buffers = self._buffers[: len(ends.inputs) + len(ends.variables)]
@@ -93,17 +92,10 @@ def _fit(arrays: Sequence[Any], buffers: Sequence[Buffer]) -> bool:
     )
 
 
-def _regions(ends: Signature) -> dict[str, Port]:
-    """Those of the inputs, the variables, the outputs and any status."""
-    start = len(ends.inputs) + len(ends.variables) + len(ends.outputs)
-    repeated = range(start, start + len(ends.variables))
-    return {buffer_region(n): port for n, port in enumerate(ends.buffers) if n not in repeated}
-
-
 def _allocate(image: DeviceImage, device: Device) -> dict[str, Memory]:
     """Every region has an address, even if it is empty."""
     constants = {region: array.nbytes for region, array in image.constants.items()}
-    buffers = {region: port.nbytes for region, port in _regions(image.signature).items()}
+    buffers = {region: port.nbytes for region, _, port in buffer_regions(image.signature)}
     blocks: dict[str, Memory] = {}
     for region, size in {ARENA: image.arena_bytes, **constants, **buffers}.items():
         if (block := device.allocate(max(size, 1))) is None:

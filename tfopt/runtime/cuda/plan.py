@@ -1,12 +1,12 @@
 """What the GPU back end produces: kernels, and a plan for launching them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from tfopt.runtime.signature import Signature
+from tfopt.runtime.signature import Port, Signature
 
 WARP = 32
 ALIGNMENT = 256  # of every region
@@ -16,6 +16,14 @@ ARENA, HOST_ARENA = "arena", "host_arena"  # only the second is in the host's me
 def buffer_region(position: int) -> str:
     """The region of one of `Signature.buffers`. A variable is only ever in its first."""
     return f"buffer{position}"
+
+
+def buffer_regions(ends: Signature) -> Iterator[tuple[str, str, Port]]:
+    """The region, the role and the port of each input, variable and output, and of any status."""
+    roles = {"input": ends.inputs, "variable": ends.variables, "output": ends.outputs}
+    roles |= {"": ends.variables, "status": ends.status}
+    buffers = ((role, port) for role, ports in roles.items() for port in ports)
+    return ((buffer_region(n), role, port) for n, (role, port) in enumerate(buffers) if role)
 
 
 class Place(NamedTuple):
