@@ -70,6 +70,22 @@ def test_updates(way, kind):
 
 
 @pytest.mark.parametrize("way", [tfopt.interpret, tfopt.compile])
+def test_a_scatter_of_extremes_keeps_an_old_nan_and_ignores_a_new_one(way):
+    old, new = np.float32([1, np.nan]), np.float32([np.nan, 1])
+    steps = [
+        (kind, getattr(op, f"{prefix}Scatter{form}{word}"), indices)
+        for kind, prefix in (("Variable", ""), ("VarHandleOp", "Resource"))
+        for form, indices in (("", [0, 1]), ("Nd", [[0], [1]]))
+        for word in ("Min", "Max")
+    ]
+    handles, init = zip(*(variable(old, kind) for kind, _, _ in steps), strict=True)
+    outputs = [
+        read(x, scatter(x, at, new)) for x, (_, scatter, at) in zip(handles, steps, strict=True)
+    ]
+    assert_identical(way(module_of(outputs, init))(), [old] * len(steps))
+
+
+@pytest.mark.parametrize("way", [tfopt.interpret, tfopt.compile])
 def test_looking_at_variables(way):
     (v, first), (r, second) = variable(X), variable(X, "VariableV2")
     scratch = op.TemporaryVariable(dtype=F32, shape=Shape(X.shape))

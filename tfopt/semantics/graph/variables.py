@@ -170,8 +170,8 @@ _COMBINERS = {
     "Sub": hlo.Subtract,
     "Mul": hlo.Multiply,
     "Div": hlo.Divide,
-    "Min": hlo.Minimum,
-    "Max": hlo.Maximum,
+    "Min": indexing.smaller,
+    "Max": indexing.larger,
 }
 for _function, _patterns in (
     (_accumulate, ("Assign{}", "Assign{}VariableOp")),
