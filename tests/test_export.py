@@ -68,6 +68,13 @@ def test_regions_come_back(tmp_path, extension, body, init, form):
         assert_identical(theirs(X, p), ours(X, p))
 
 
+def test_a_function_gets_add_n_since_tensorflow_cannot_accumulate_there(tmp_path):
+    step = "%new = graph.AccumulateNV2 %s, %x {shape = #graph.shape<3>} : (!t, !t) -> !t"
+    tfopt.save(program(LOOP.replace("STEP", step)), path := tmp_path / "a.pbtxt")
+    assert 'op: "AddN"' in path.read_text() and 'op: "AccumulateNV2"' not in path.read_text()
+    assert_identical(tfopt.interpret(tfopt.load(path, ["x", "p"], "y"))(X, True), [3 * X])
+
+
 def test_ends_keep_their_names(tmp_path):
     body = "%y = graph.Neg %x : (!t) -> !t"
     outputs = ["top:1", "twin", "split:1", "split:0"]

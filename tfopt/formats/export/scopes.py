@@ -128,6 +128,8 @@ class Scope:
                 type = op.results[0].type
                 facts = {"dtype": element_of(type), "shape": graph.ShapeAttr(shape_of(type))}
                 self._bind(op, self.node_for(op, "FakeParam", *self._edges(op), **facts))
+            case ops.AccumulateNV2() if self.body.is_function:  # where TensorFlow has no kernel
+                self._bind(op, self.node_for(op, "AddN", *self._edges(op)))
             case graph.GraphOp():
                 self._bind(op, self._known(op))
             case graph.Opaque():
