@@ -371,6 +371,21 @@ func.func @unpack_of_pack_unchecked(%x: tensor<?xf32>, %y: tensor<?xf32>) -> (te
   func.return %1, %2 : tensor<?xf32>, tensor<?xf32>
 }
 
+// CHECK-LABEL: @segments_of_unique_rows_unchecked(
+// DEFAULT: graph.Unique
+// DEFAULT: graph.GatherV2
+// FAST-NOT: graph.Unique
+// FAST: graph.SparseSegmentSum %x
+func.func @segments_of_unique_rows_unchecked(%x: tensor<4x?xf32>) -> tensor<3x?xf32> {
+  %0 = graph.Const {value = dense<[3, 1, 3, 0]> : tensor<4xi32>} : () -> tensor<4xi32>
+  %1, %2 = graph.Unique %0 : (tensor<4xi32>) -> (tensor<?xi32>, tensor<4xi32>)
+  %3 = graph.Const {value = dense<0> : tensor<i32>} : () -> tensor<i32>
+  %4 = graph.GatherV2 %x, %1, %3 : (tensor<4x?xf32>, tensor<?xi32>, tensor<i32>) -> tensor<?x?xf32>
+  %5 = graph.Const {value = dense<[0, 0, 1, 2]> : tensor<4xi32>} : () -> tensor<4xi32>
+  %6 = graph.SparseSegmentSum %4, %2, %5 : (tensor<?x?xf32>, tensor<4xi32>, tensor<4xi32>) -> tensor<3x?xf32>
+  func.return %6 : tensor<3x?xf32>
+}
+
 // CHECK-LABEL: @narrowed_indices(
 // DEFAULT-NEXT: graph.Const
 // DEFAULT-NEXT: graph.FloorMod

@@ -129,8 +129,12 @@ def _unpacked(op: GraphOp, x: SSAValue) -> list[SSAValue] | None:
 _GATHER = Op(family("Gather GatherV2"), "table", "ids", "*axis", name="gather")
 
 
-@rule(Op(_SPARSE_SEGMENTS, _GATHER, "places", "*rest"), EXACT)
-def segments_of_unique_rows(
+def _has_filled_rows(table: SSAValue) -> bool:
+    """A gather of empty rows checks no index, and the segment op would."""
+    return (shape := shape_of(table.type)) is not None and all(shape[1:])
+
+
+def _segments_of_table(
     op: GraphOp, gather: GraphOp, ids: SSAValue, places: SSAValue, rest: list[SSAValue]
 ) -> Term | None:
     """An embedding lookup need not gather each distinct row first."""
@@ -162,7 +166,12 @@ RULES = [
         "slice-of-pack", Op(family("Slice StridedSlice"), "x", "*bounds"), _packed_piece, _can_slice
     ),
     *checked("unpack-of-pack", Op(ops.Unpack, "x"), _unpacked, _can_unpack),
-    segments_of_unique_rows,
+    *checked(
+        "segments-of-unique-rows",
+        Op(_SPARSE_SEGMENTS, _GATHER, "places", "*rest"),
+        _segments_of_table,
+        _has_filled_rows,
+    ),
     Rule("widened-indices", _SEGMENTS, lambda op: _without_casts(op, [np.int32]), EXACT),
     Rule("narrowed-indices", _SEGMENTS, lambda op: _without_casts(op, [np.int64]), FAST),  # wraps
 ]
