@@ -120,6 +120,13 @@ def test_the_order_is_by_the_real_part_first():
     assert_identical(tfopt.interpret(module_of(["stablehlo.maximum %x, %y"], x, y))(x, y), [y])
 
 
+def test_the_reference_keeps_the_expm1_of_a_subnormal():
+    z = np.array([complex(-(2.0**-1022), 2.0**-1074)])
+    assert_identical(
+        tfopt.interpret(module_of(["stablehlo.exponential_minus_one %x"], z, z))(z, z), [z]
+    )
+
+
 def test_conversions():
     z, n = grid([0, 2.5, 300], COMPLEXES[1]), np.arange(5)
     assert_agrees(conversions(z, REALS + COMPLEXES), z, compare=assert_identical)

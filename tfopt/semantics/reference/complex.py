@@ -38,7 +38,8 @@ def _divide(z: Array, w: Array) -> Array:
 
 
 def _expm1(z: Array) -> Array:
-    return np.where(np.abs(np.real(z)) < 1, 2 * np.exp(z / 2) * np.sinh(z / 2), np.exp(z) - 1)
+    near = np.where(z * z == 0, z, 2 * np.exp(z / 2) * np.sinh(z / 2))  # halving loses a subnormal
+    return np.where(np.abs(np.real(z)) < 1, near, np.exp(z) - 1)
 
 
 def _log1p(z: Array) -> Array:
