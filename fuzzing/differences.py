@@ -92,6 +92,8 @@ DIFFERENCES = [
                "complex division by zero, 0**0 and infinities"),
     Difference("compare maximum minimum clamp", _complex_nan, "the order of complex NaNs is open"),
     Difference("reduce reduce_window", _compares_nan, "XLA can lose a NaN"),
+    Difference("exponential", lambda op, xs: _nan(op, xs) and np.isnan(xs[0]).all(),
+               "XLA can lose a NaN that is constant"),
     Difference("clamp", _nan, "XLA can lose a NaN"),
     Difference("reduce reduce_window", _starts_off, "the initial value may be merged in often"),
     Difference("convolution", lambda op, xs: _extreme(op, xs[1:]),

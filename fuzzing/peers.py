@@ -1,4 +1,7 @@
-"""Answers from TensorFlow, with Grappler off, and from XLA. Each is imported on first use."""
+"""Answers from TensorFlow, with Grappler off, and from XLA, with its algebraic simplifier off.
+
+Each is imported on first use.
+"""
 
 import contextlib
 import importlib
@@ -76,7 +79,7 @@ def _watching() -> Iterator[list[str]]:
         yield found
 
 
-_LACKS = "No OpKernel was registered", "only supports N"
+_LACKS = "No OpKernel was registered", "only supports N", "No registered '", "allowed=[DT_"
 
 
 @contextlib.contextmanager
@@ -120,9 +123,11 @@ def _tensor(name: str) -> str:
 def _xla(module: ModuleOp) -> Iterator[Program]:
     jax = importlib.import_module("jax")
     device = jax.devices("cpu")[0]
+    options = importlib.import_module("jax._src.compiler").get_compile_options(1, 1)
+    options.executable_build_options.debug_options.xla_disable_hlo_passes = "algsimp"
     with jax.enable_x64():
         try:
-            code = device.client.compile_and_load(mlir.show(module), [device])
+            code = device.client.compile_and_load(mlir.show(module), [device], options)
             yield lambda *xs: [np.asarray(y) for y in code.execute(jax.device_put([*xs], device))]
         except jax.errors.JaxRuntimeError as error:
             raise Unsupported(str(error)) from None

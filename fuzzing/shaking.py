@@ -166,6 +166,8 @@ class _Shaker:
             results = evaluate(op, operands, params)
             if hlo.Multiply in merges:
                 return [self._product(y, n, op, operands, params) for n, y in enumerate(results)]
+            if merges & _FUNCTIONS:  # as in a sum of exponentials, which rounds even whole numbers
+                return [self._moved(y, _SUM_ERROR * (_sizes(y) + 1), True) for y in results]
             if hlo.Add in merges:
                 return [self._sum(y, op, operands, params, n) for n, y in enumerate(results)]
             return [self._moved(y, 0) for y in results]
