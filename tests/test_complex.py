@@ -127,6 +127,12 @@ def test_the_reference_keeps_the_expm1_of_a_subnormal():
     )
 
 
+def test_only_the_real_part_becomes_a_boolean():
+    z = np.complex64([1j, 1, 0])
+    (found,) = assert_agrees(conversions(z, [BOOL]), z, compare=assert_identical)
+    assert found.tolist() == [False, True, False]
+
+
 def test_conversions():
     z, n = grid([0, 2.5, 300], COMPLEXES[1]), np.arange(5)
     assert_agrees(conversions(z, REALS + COMPLEXES), z, compare=assert_identical)

@@ -104,7 +104,7 @@ def _shift(function: np.ufunc, family: str) -> Callable[[Array, Array], Array]:
 
 @kernel(hlo.Convert)
 def convert(x: Array, *, dtype: np.dtype) -> Array:
-    if kind(x.dtype) == "c" and kind(dtype) not in "cb":
+    if kind(x.dtype) == "c" and kind(dtype) != "c":
         x = np.real(x)
     if is_bfloat16(dtype) and x.itemsize > 2 and x.dtype != np.float32:
         x = _rounded_to_odd(x)  # ml_dtypes goes through float32, and would round twice

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Operation
 
 from tfopt.dialects import hlo
 from tfopt.dialects.base import call_with
-from tfopt.dialects.types import BOOL, Spec, kind, part_dtype
+from tfopt.dialects.types import Spec, kind, part_dtype
 from tfopt.semantics import lax
 from tfopt.semantics.builders import Builder, Tensor
 from tfopt.semantics.complex import FORMULAS, Pair, choose, product
@@ -65,7 +65,7 @@ def _convert(x: Tensor, *, dtype: np.dtype) -> Tensor:
         return lax.complex(lax.convert(x, part), 0)
     if _is_complex(dtype):
         return _join(_split(x).convert(part))
-    return ~_split(x).is_zero() if dtype == BOOL else lax.convert(_split(x).re, dtype)
+    return lax.convert(_split(x).re, dtype)
 
 
 def _iota(*, builder: Builder, dtype: np.dtype, params: Mapping[str, Any]) -> Tensor:
