@@ -45,6 +45,10 @@ def _halves(op: Any, xs: list[np.ndarray]) -> bool:
     return any(is_half(x.dtype) for x in xs)
 
 
+def _complex(op: Any, xs: list[np.ndarray]) -> bool:
+    return any(kind(x.dtype) == "c" for x in xs)
+
+
 def _complex_edge(op: Any, xs: list[np.ndarray]) -> bool:
     numbers = [x for x in xs if kind(x.dtype) == "c"]
     return _extreme(op, numbers) or any((parts(x) == 0).any() for x in numbers)
@@ -80,7 +84,7 @@ class Difference(NamedTuple):
 # fmt: off
 DIFFERENCES = [
     Difference("""Sum Mean Cumsum Prod Cumprod EuclideanNorm SegmentSum SegmentMean SegmentProd
-               UnsortedSegmentSum UnsortedSegmentProd reduce reduce_window""", _halves,
+               UnsortedSegmentSum UnsortedSegmentProd LRN LRNGrad reduce reduce_window""", _halves,
                "the peer may accumulate in 16 bits"),
     Difference("MaxPoolWithArgmax ScatterNd", _empty, "TensorFlow refuses an empty tensor"),
     Difference("Where Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2 ListDiff", _subnormal,
@@ -90,6 +94,11 @@ DIFFERENCES = [
                "what TensorFlow makes of a NaN depends on its place"),
     Difference("Div RealDiv DivNoNan Xdivy Pow Inv Reciprocal divide power", _complex_edge,
                "complex division by zero, 0**0 and infinities"),
+    Difference("dot_general dot einsum", lambda op, xs: _complex(op, xs) and _extreme(op, xs),
+               "XLA's complex products turn infinities into NaNs"),
+    Difference("clamp", _complex, "XLA differs where complex bounds cross"),
+    Difference("zeta", lambda op, xs: (xs[0] < 1).any(), "XLA finds poles outside the domain"),
+    Difference("ResizeArea", _always, "TensorFlow rounds the weights otherwise"),
     Difference("compare maximum minimum clamp", _complex_nan, "the order of complex NaNs is open"),
     Difference("reduce reduce_window", _compares_nan, "XLA can lose a NaN"),
     Difference("exponential", lambda op, xs: _nan(op, xs) and np.isnan(xs[0]).all(),
