@@ -229,6 +229,14 @@ def test_a_step(name):
     assert_close(results, [np.float32([value]) for value in EXPECTED[name]])
 
 
+@pytest.mark.parametrize(("name", "var"), [("ApplyFtrl", 0), ("SparseApplyFtrl", np.nan)])
+def test_only_the_sparse_ftrl_hands_on_a_nan(name, var):
+    step, handles, init = stepping(name, [np.nan])
+    assert_identical(
+        tfopt.interpret(module_of([read(handles[0], step)], init))(), [np.float32([var])]
+    )
+
+
 def test_a_row_that_is_named_twice_takes_two_steps():
     grad, indices = fed(np.float32([3, 3, 3]), name="a"), fed(np.int32(ROWS), name="b")
     step, handles, init = stepping("ResourceSparseApplyMomentum", grad, indices, (3,))

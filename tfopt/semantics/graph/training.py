@@ -103,8 +103,10 @@ def _ftrl(s: Step) -> list[Tensor]:
     old, new = (x**-s.lr_power for x in (s.accum, accum))
     scale, divisor = (s.lr, 1) if s.multiply_linear_by_lr else (1, s.lr)
     linear = s.linear + (grad * scale - (new - old) / divisor * s.var)
-    var = -_shrunk(linear, s.l1 * scale) / (new / divisor + 2 * s.l2 * scale)
-    return [lax.select(abs(linear) > s.l1 * scale, var, 0), accum, linear]
+    l1, quadratic = s.l1 * scale, new / divisor + 2 * s.l2 * scale
+    var = (lax.maximum(lax.minimum(linear, l1), -l1) - linear) / quadratic
+    # TensorFlow's dense kernel turns a NaN into 0, and its sparse one does not.
+    return [var if s.is_sparse else lax.select(abs(linear) > l1, var, 0), accum, linear]
 
 
 _FORMULAS: dict[str, Formula] = {
@@ -134,8 +136,8 @@ def _apply(formula: Formula, *operands: Any, op: GraphOp, run: Run) -> Handle:
         require(not x.rank, f"{name} is not a scalar: {show(x.shape)}")
 
     def step(grad: Tensor, *values: Tensor) -> list[Tensor]:
-        variables = dict(zip(handles, values, strict=True))
-        return formula(Step(grad=grad, **variables, **given, **op.params))
+        variables, is_sparse = dict(zip(handles, values, strict=True)), indices is not None
+        return formula(Step(grad=grad, is_sparse=is_sparse, **variables, **given, **op.params))
 
     with run.store.lock:
         values = [value_of(run, handle, grad.dtype) for handle in handles.values()]
