@@ -84,17 +84,20 @@ class Difference(NamedTuple):
 # fmt: off
 DIFFERENCES = [
     Difference("""Sum Mean Cumsum Prod Cumprod EuclideanNorm SegmentSum SegmentMean SegmentProd
-               UnsortedSegmentSum UnsortedSegmentProd LRN LRNGrad reduce reduce_window""", _halves,
+               UnsortedSegmentSum UnsortedSegmentProd LRN LRNGrad Softmax LogSoftmax
+               SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits reduce
+               reduce_window""", _halves,
                "the peer may accumulate in 16 bits"),
     Difference("MaxPoolWithArgmax ScatterNd", _empty, "TensorFlow refuses an empty tensor"),
+    Difference("IRFFT IRFFT2D IRFFT3D", _empty, "TensorFlow leaves the result unset"),
     Difference("Where Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2 ListDiff", _subnormal,
                "tfopt does not flush subnormals on the host"),
     Difference("LRN LRNGrad", _extreme, "TensorFlow spreads a NaN beyond its window"),
-    Difference("TopK TopKV2 NthElement CumulativeLogsumexp MaxPool3D", _nan,
+    Difference("TopK TopKV2 NthElement CumulativeLogsumexp MaxPool3D RGBToHSV", _nan,
                "what TensorFlow makes of a NaN depends on its place"),
     Difference("Div RealDiv DivNoNan Xdivy Pow Inv Reciprocal divide power", _complex_edge,
                "complex division by zero, 0**0 and infinities"),
-    Difference("dot_general dot einsum", lambda op, xs: _complex(op, xs) and _extreme(op, xs),
+    Difference("dot_general dot einsum multiply", lambda op, xs: _complex(op, xs) and _extreme(op, xs),
                "XLA's complex products turn infinities into NaNs"),
     Difference("clamp", _complex, "XLA differs where complex bounds cross"),
     Difference("zeta", lambda op, xs: (xs[0] < 1).any(), "XLA finds poles outside the domain"),
@@ -110,6 +113,8 @@ DIFFERENCES = [
     Difference("power", lambda op, xs: kind(xs[1].dtype) in "iu" and (xs[1] > 63).any(),
                "XLA reads only six bits of an integer exponent"),
     Difference("scatter", _slides, "XLA skips all of a window that is partly out of bounds"),
+    Difference("bitcast_convert", lambda op, xs: dtype_of(op.results[0].type) == np.bool_,
+               "XLA's booleans have eight bits"),
     Difference("rng_bit_generator", lambda op, xs: kind(dtype_of(op.results[1].type)) != "u",
                "XLA's bits are always unsigned"),
 ]

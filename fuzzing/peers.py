@@ -79,7 +79,13 @@ def _watching() -> Iterator[list[str]]:
         yield found
 
 
-_LACKS = "No OpKernel was registered", "only supports N", "No registered '", "allowed=[DT_"
+_LACKS = (
+    "No OpKernel was registered",
+    "only supports N",
+    "only supports the N",
+    "No registered '",
+    "allowed=[DT_",
+)
 
 
 @contextlib.contextmanager
