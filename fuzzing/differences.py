@@ -88,7 +88,8 @@ DIFFERENCES = [
                SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits reduce
                reduce_window""", _halves,
                "the peer may accumulate in 16 bits"),
-    Difference("MaxPoolWithArgmax ScatterNd Reverse Conv2D", _empty, "TensorFlow refuses an empty tensor"),
+    Difference("MaxPoolWithArgmax ScatterNd Reverse Conv2D", _empty,
+               "TensorFlow refuses an empty tensor"),
     Difference("IRFFT IRFFT2D IRFFT3D", _empty, "TensorFlow leaves the result unset"),
     Difference("Where Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2 ListDiff", _subnormal,
                "tfopt does not flush subnormals on the host"),
