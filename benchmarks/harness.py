@@ -1,5 +1,7 @@
 """What the benchmarks share: building workloads, and measuring them in new processes."""
 
+import compileall
+import importlib.resources
 import multiprocessing
 import os
 import re
@@ -47,6 +49,11 @@ def _with_plain_errors(function: Callable[..., Any], *arguments: Any) -> Any:
         raise
     except Exception as error:
         raise RuntimeError(f"{type(error).__name__}: {error}") from error
+
+
+def write_bytecode() -> None:
+    """pip has done so for the peers. A checkout may have none, and would be slower to start."""
+    compileall.compile_dir(str(importlib.resources.files("tfopt")), quiet=1)
 
 
 def built(name: str, workload: Workload) -> Path:

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Sequence
 
 from engines import CACHED, ENGINES, OURS
-from harness import Figures, built, measure
+from harness import Figures, built, measure, write_bytecode
 from printing import print_header, print_row
 from workloads import WORKLOADS
 
@@ -81,6 +81,7 @@ def parse_flags() -> argparse.Namespace:
 def main() -> int:
     flags, races = parse_flags(), dict[tuple[str, int], Race]()
     engines = [OURS, CACHED, *flags.peers]
+    write_bytecode()
     for name in flags.workloads:
         built(name, WORKLOADS[name])
     titles = ["Workload", "Threads", "tfopt, ms", *flags.peers, "Best peer"]
