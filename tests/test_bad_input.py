@@ -275,6 +275,8 @@ DAMAGED_MLIR = {
         "attribute 'device' cannot be true",
     ),
     "alias": ("!t = 1\nfunc.func private @f(!t)", "!t must be a type"),
+    "f80": ("module attributes {a = 1.5 : f80} {}", "numbers of type f80 are not supported"),
+    "f128": ("%x = llvm.mlir.constant(3 : f128) : f128", "numbers of type f128 are not supported"),
     "message of a check": (
         in_function(
             "%y = stablehlo.constant dense<1> : tensor<32xi64>\nreturn %y : tensor<32xi64>",

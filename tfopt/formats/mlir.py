@@ -12,6 +12,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import (
     DenseIntOrFPElementsAttr,
     FileLineColLoc,
+    FloatAttr,
     IntAttr,
     LocationAttr,
     ModuleOp,
@@ -183,6 +184,12 @@ class _Parser(Parser):
         if isinstance(type, VectorType):  # the LLVM dialect's constants are xDSL's own
             return DenseIntOrFPElementsAttr.from_list(type, array.ravel().tolist())
         return Elements.of(array)
+
+    def parse_optional_builtin_int_or_float_attr(self) -> Any:
+        start, number = self.pos, super().parse_optional_builtin_int_or_float_attr()
+        if isinstance(number, FloatAttr) and number.type.bitwidth > 64:  # xDSL cannot print one
+            self.raise_error(f"numbers of type {number.type} are not supported; use f64", start)
+        return number
 
     def parse_optional_str_literal(self) -> str | None:
         if self._current_token.kind is MLIRTokenKind.BYTES_LIT:  # any string that is not ASCII
